@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+# A strict editable install lists files one by one, so a new file needs it again. A folder's date
+# changes when it gains or loses a file.
+FOLDERS := $(shell find app engraving export fairness polyhedra -type d -not -name __pycache__)
+INSTALL := $(BIN)/pip install --quiet --config-settings editable_mode=strict --editable
+
+.PHONY: demo test lint benchmark sweep clean
+
+demo: .venv/installed
+	$(BIN)/dicewright build rpsls --preview -o out
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/installed-dev
+	$(BIN)/pip install --quiet mujoco
+	$(BIN)/python benchmarks/speed.py
+
+sweep: .venv/installed-dev
+	$(BIN)/python benchmarks/sweep.py out/sweep
+
+clean:
+	rm -rf .venv build out *.egg-info
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml $(FOLDERS) | $(BIN)/pip
+	$(INSTALL) .
+	touch $@
+
+.venv/installed-dev: pyproject.toml $(FOLDERS) | $(BIN)/pip
+	$(INSTALL) ".[test,lint]"
+	touch $@

@@ -1,0 +1,86 @@
+"""The command line. A command's module is imported only when it is run."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from dicewright import __version__
+from dicewright.polyhedra.errors import DiceError, suggestion
+
+from .terminal import complain
+
+COMMANDS = {
+    "build": "make a die or a set, balanced and verified",
+    "shapes": "list the solids",
+    "sets": "list the named sets",
+    "audit": "say how fair a die is, from its mesh or its G-code",
+    "rolls": "say how fair a die is, from real rolls",
+    "odds": "work out who beats whom in a set",
+    "invent": "find dice that beat each other as you say",
+    "serve": "design and audit dice in a local web page",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        flags = [flag for action in self._actions for flag in action.option_strings]
+        unknown = message.removeprefix("unrecognized arguments: ")
+        hint = (
+            suggestion(unknown.split()[0], flags) if unknown != message and unknown.strip() else ""
+        )
+        raise DiceError(f"{message[0].upper()}{message[1:]}.{hint} See `{self.prog} --help`.")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # The matrices here are tiny. BLAS threads only slow the start, and sets fork their own workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return _run(list(sys.argv[1:] if arguments is None else arguments))
+    except DiceError as error:
+        complain(str(error))
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        complain(f"{error.filename or 'A file'}: {error.strerror or error}.")
+    except KeyboardInterrupt:
+        complain("Stopped.")
+        return 130
+    return 2
+
+
+def _run(arguments: list[str]) -> int:
+    name = arguments[0].lower() if arguments else "--help"
+    if name in ("-h", "--help", "help"):
+        print("usage: dicewright COMMAND [options]\n\nFair dice for 3D printers.\n\ncommands:")
+        print(*(f"  {command:8}{summary}" for command, summary in COMMANDS.items()), sep="\n")
+        print("\nStart with `dicewright build rpg --preview`. Each command has its own --help.")
+        return 0
+    if name == "--version":
+        print("dicewright", __version__)
+        return 0
+    if name not in COMMANDS:
+        hint = suggestion(name, COMMANDS)
+        raise DiceError(f'There is no command "{arguments[0]}".{hint} See `dicewright --help`.')
+    command = import_module(f".{name}", __name__)
+    parser = _Parser(f"dicewright {name}", description=COMMANDS[name], allow_abbrev=False)
+    command.declare(parser)
+    return int(command.run(parser.parse_intermixed_args(_values_attached(arguments[1:]))))
+
+
+def _values_attached(arguments: list[str]) -> list[str]:
+    """Join a flag to a value that starts with a hyphen, such as the faces -1,0,1."""
+    joined: list[str] = []
+    for argument in arguments:
+        after_flag = bool(joined) and joined[-1].startswith("--") and "=" not in joined[-1]
+        if after_flag and len(argument) > 2 and argument[0] == "-" and argument[1] not in "-o":
+            joined[-1] += f"={argument}"
+        else:
+            joined.append(argument)
+    return joined

@@ -1,0 +1,101 @@
+"""A set of dice, and what is made for the set as a whole."""
+
+import string
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from .die import Design
+from .values import AnyCase, Number, Options, Several, Text, option
+
+MOST_DICE = 500
+COLOURS = ("#c8402f", "#2f66b3", "#3c8d4f", "#eec643", "#7d4fa3", "#e3822b", "#2a9ca3", "#6b7280")
+
+_NAMED_EMBLEMS = ("rock", "paper", "scissors", "lizard", "spock")
+_BedLength = Annotated[Number, Field(ge=10, le=1000)]
+
+
+class Extras(Options):
+    """The files that a build writes beside the dice."""
+
+    preview: bool = option(False, "Extras", "a PNG sheet of the dice")
+    net: bool = option(False, "Extras", "a true-scale SVG net of each die")
+    plate: bool = option(False, "Extras", "one file with all the dice arranged on the bed")
+    bed: Annotated[tuple[_BedLength, _BedLength], Several] = option(
+        (220.0, 220.0), "Extras", "the bed's width and depth in mm, such as 250x210"
+    )
+    gift: bool = option(False, "Extras", "a box, a card and a plate with one colour to a die")
+    box: Annotated[Literal["tray", "screw"], AnyCase] | None = option(
+        None, "Extras", "a lidded tray for the set, as in the gift, or a screw-top box for each die"
+    )
+    clearance: Number = option(0.3, "Extras", "mm of play round dice and lids", ge=0.05, le=1.5)
+    dedication: Text = option("", "Extras", "a line for the lid and the card", max_length=80)
+    paper: Annotated[Literal["a4", "letter"], AnyCase] = option("a4", "Extras", "the card's size")
+
+    def idle_options(self) -> dict[str, str]:
+        """The options that are set but could have no effect, each with the reason."""
+        boxed = self.gift or self.box is not None
+        needs = {
+            "bed": (self.plate or self.gift, "needs --plate or --gift"),
+            "clearance": (boxed, "needs --gift or --box"),
+            "dedication": (boxed, "needs --gift or --box"),
+            "paper": (self.gift, "needs --gift"),
+        }
+        changed = self.model_dump(exclude_defaults=True)
+        return {name: why for name, (met, why) in needs.items() if name in changed and not met}
+
+
+@dataclass(frozen=True)
+class DiceSet:
+    name: str
+    dice: tuple[Design, ...]  # with names that differ, and emblems settled
+    extras: Extras
+    title: str = ""
+    rules: tuple[str, ...] = ()  # such as "paper covers rock"
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.name
+
+    def verb(self, winner: str, loser: str) -> str:
+        for rule in self.rules:
+            if rule.lower().startswith(f"{winner.lower()} ") and rule.lower().endswith(
+                f" {loser.lower()}"
+            ):
+                return rule[len(winner) : -len(loser)].strip() or "beats"
+        return "beats"
+
+
+def told_apart(dice: Sequence[Design]) -> tuple[Design, ...]:
+    """The dice with distinct names, and a distinct emblem for each that asks for one."""
+    names: set[str] = set()
+    emblems = {design.emblem for design in dice}
+    settled = []
+    for design in dice:
+        name = next(n for n in numbered(design.title) if n.casefold() not in names)
+        names.add(name.casefold())
+        emblem = design.emblem
+        if emblem == "auto" and design.marks not in ("numerals", "pips"):
+            emblem = "none"
+        elif emblem == "auto":
+            emblem = next(choice for choice in _emblems_for(name) if choice not in emblems)
+            emblems.add(emblem)
+        changes = {"name": None if name == design.die else name, "emblem": emblem}
+        settled.append(design.model_copy(update=changes))
+    return tuple(settled)
+
+
+def numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name}-{n}" for n in count(2))
+
+
+def _emblems_for(name: str) -> Iterator[str]:
+    if name.lower() in _NAMED_EMBLEMS:
+        yield f":{name.lower()}:"
+    letters = [c for c in name.upper() if c in string.ascii_uppercase] + [*string.ascii_uppercase]
+    yield from letters
+    yield from (a + b for a in letters for b in letters)

@@ -1,0 +1,133 @@
+"""Design files: TOML whose keys are the options' names, and whose paths start from the file."""
+
+import json
+import os
+import re
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from dicewright.polyhedra.errors import DiceError
+
+from .dice_set import DiceSet
+from .values import split_labels
+
+FORMAT = 1
+MOST_DESIGN_BYTES = 1_000_000
+
+Table = dict[str, Any]
+
+_FONT_PATH = re.compile(r".*[/\\].*|.*\.([ot]t[fc]|woff2?)(#\d+)?", re.IGNORECASE)
+
+
+def read(path: Path) -> Table:
+    """The file's table, with its paths made usable from the working folder."""
+    with path.open("rb") as file:
+        data = file.read(MOST_DESIGN_BYTES + 1)
+    try:
+        table = parse(data)
+    except DiceError as error:
+        raise DiceError(f"{path}: {error}") from None
+    return with_paths(table, lambda name: str(path.parent / name.replace("\\", "/")))
+
+
+def parse(data: bytes) -> Table:
+    if len(data) > MOST_DESIGN_BYTES:
+        raise DiceError(f"A design file can be at most {MOST_DESIGN_BYTES // 10**6} MB.")
+    try:  # Notepad's UTF-8 and UTF-16 are told apart just as JSON's are
+        table = _tidy_keys(tomllib.loads(data.decode(json.detect_encoding(data))))
+    except UnicodeDecodeError:
+        raise DiceError("It is not UTF-8 text; save it again with the encoding UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise DiceError(
+            f'It is not valid TOML: {error}. Text goes in straight quotes ("d20"), a Windows path '
+            "in single ones, and numbers take a decimal point."
+        ) from None
+    version = table.pop("format", None)
+    if type(version) is int and version > FORMAT:
+        raise DiceError(
+            f"It is in format {version}, and this Dicewright reads format {FORMAT}; upgrade Dicewright."
+        )
+    if version != FORMAT:
+        raise DiceError(
+            f"format: the file must start with format = {FORMAT}. (Mesh files are chosen by file-format.)"
+        )
+    return table
+
+
+def dump(dice_set: DiceSet, rename: Callable[[str], str]) -> bytes:
+    """A file that builds this set again. `rename` turns each path into the one to store."""
+    import tomli_w
+
+    dice = [
+        {"die": design.die} | design.model_dump(by_alias=True, exclude_defaults=True)
+        for design in dice_set.dice
+    ]
+    if dice_set.extras.gift:  # or a gift would add emblems to dice that have none
+        dice = [{**entry, "emblem": entry.get("emblem", "none")} for entry in dice]
+    shared = {
+        key: value
+        for key, value in dice[0].items()
+        if key != "name" and len(dice) > 1 and all(entry.get(key) == value for entry in dice)
+    }
+    heading = {"name": dice_set.name, "title": dice_set.title, "rules": dice_set.rules}
+    table = {"format": FORMAT} | {key: value for key, value in heading.items() if value}
+    table |= dice_set.extras.model_dump(by_alias=True, exclude_defaults=True) | shared
+    entries = [{key: entry[key] for key in entry if key not in shared} for entry in dice]
+    return tomli_w.dumps(with_paths(table | {"dice": entries}, rename)).encode()
+
+
+def relative_to(folder: Path) -> Callable[[str], str]:
+    def rename(path: str) -> str:
+        full, start = Path(path).resolve(), folder.resolve()
+        return Path(
+            os.path.relpath(full, start) if full.anchor == start.anchor else full
+        ).as_posix()
+
+    return rename
+
+
+def with_paths(table: Table, rename: Callable[[str], str]) -> Table:
+    """A copy of the table with every path to a font or picture passed through `rename`."""
+
+    def visit(key: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: visit(name, inner) for name, inner in value.items()}
+        if key == "faces" and isinstance(value, str):
+            value = split_labels(value)
+        if isinstance(value, list | tuple):
+            return [visit("label" if key == "faces" else key, item) for item in value]
+        if not isinstance(value, str):
+            return value
+        if key == "font" and _FONT_PATH.fullmatch(value.strip()):
+            return rename(value.strip())
+        if key in ("label", "emblem") and re.fullmatch("@.+", value.strip(), re.DOTALL):
+            return "@" + rename(value.strip()[1:])
+        return value
+
+    return dict(visit("", table))
+
+
+def paths_in(table: Table) -> list[str]:
+    found: dict[str, str] = {}
+    with_paths(table, lambda path: found.setdefault(path, path))
+    return list(found)
+
+
+def _tidy_keys(table: Table, values_as_keys: bool = False) -> Table:
+    """Keys in lower case with hyphens, but for those under `face`, which are the die's values."""
+
+    def tidy(key: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [tidy(key, item) for item in value]
+        return (
+            _tidy_keys(value, key == "face" and not values_as_keys)
+            if isinstance(value, dict)
+            else value
+        )
+
+    keys = [key if values_as_keys else key.lower().replace("_", "-") for key in table]
+    if len(set(keys)) < len(keys):
+        raise DiceError(f"{max(keys, key=keys.count)}: is given twice.")
+    return {key: tidy(key, value) for key, value in zip(keys, table.values(), strict=True)}

@@ -1,0 +1,1 @@
+"""The pipeline: from a design to verified dice, and from those to files."""

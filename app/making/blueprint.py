@@ -1,0 +1,170 @@
+"""From a design to a planned engraving, at a size that works."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil, floor, log2
+from pathlib import Path
+
+import numpy as np
+
+from dicewright.design.die import MOST_SIZE, REROLL, Design, Face
+from dicewright.engraving.engraver import Brief, Engraving, plan
+from dicewright.engraving.marks.braille import braille_motifs
+from dicewright.engraving.marks.motif import Label, Motif
+from dicewright.engraving.marks.numerals import Lettering, is_picture, numeral_motifs
+from dicewright.engraving.marks.pips import cube_arrangement, pip_motifs
+from dicewright.engraving.numbering.arrange import arrange
+from dicewright.engraving.outlines.fonts import load_font
+from dicewright.engraving.outlines.paths import DRAWING_TOLERANCE
+from dicewright.engraving.outlines.symbols import REROLL as REROLL_SYMBOL
+from dicewright.export.printing.pose import lying_on, on_point
+from dicewright.polyhedra.body import Finish, make_body
+from dicewright.polyhedra.errors import DiceError, TooSmallError
+from dicewright.polyhedra.solid import make_solid
+from dicewright.polyhedra.spots import Spot, find_spots
+from dicewright.polyhedra.vectors import Floats, length
+
+_LEAST_SIZE = 2
+_LEAST_BRAILLE_DEPTH = 0.9  # nominal; it leaves room to balance a recess that clears its dots
+
+
+@dataclass(frozen=True, eq=False)
+class Blueprint:
+    size: float
+    values: Sequence[str]  # of each rest
+    engraving: Engraving
+    turn: Floats  # (3, 3): into the pose of the file
+    lying: Floats  # (3, 3): onto a face, whatever the pose
+
+
+def draw_up(design: Design) -> Blueprint:
+    """At the size asked for or, by default, the least from the usual one that suits the marks."""
+    drafter = _Drafter(design)
+    if design.size is None:
+        return _smallest(lambda size: drafter.at(size, usual=True), design.solid.usual_size)
+    try:
+        return drafter.at(design.size, usual=False)
+    except TooSmallError as error:
+        enough = _smallest(lambda size: drafter.at(size, usual=False), floor(design.size) + 1).size
+        otherwise = f", or {error.otherwise}" if error.otherwise else ""
+        raise DiceError(
+            f"{error}; use --size {enough:g} or more{otherwise}.", error.option
+        ) from None
+
+
+def at_one_size(dice: Sequence[Design]) -> tuple[Design, ...]:
+    """Dice that only their emblems tell apart all grow to the size that the neediest one takes."""
+    kin = [design for design in dice if design.size is None and design.emblem != "none"]
+    if len(kin) < 2 or len({(design.die, design.solid) for design in kin}) > 1:
+        return tuple(dice)
+    size = max(draw_up(design).size for design in kin)
+    return tuple(d.model_copy(update={"size": float(size)}) if d in kin else d for d in dice)
+
+
+def _smallest(attempt: Callable[[float], Blueprint], size: int) -> Blueprint:
+    """Climb to a whole size that works, then bisect back to the first that does."""
+    failed, found = size - 1, None
+    while found is None or failed + 1 < found.size:
+        try:
+            found = attempt(size)
+        except TooSmallError as error:
+            if size >= MOST_SIZE:
+                way = error.otherwise or "shorter labels or a shape with fewer faces"
+                raise DiceError(
+                    f"{error}, even at {MOST_SIZE} mm; use {way}.", error.option
+                ) from None
+            failed, size = size, min(ceil(size * (1 + error.factor) / 2), MOST_SIZE)
+        if found is not None:
+            size = (failed + int(found.size)) // 2
+    return found
+
+
+def value_name(value: str) -> str:
+    """A value as reports give it: a picture goes by its file's name."""
+    return "@" + Path(value[1:]).name if value.startswith("@") else value
+
+
+class _Drafter:
+    """Holds what does not depend on the size."""
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self.solid = make_solid(design.solid.name, design.caps, design.stretch)
+        self.finish = Finish(design.round, design.chamfer, design.bumpers)
+        self.mirrored, self.turns = cube_arrangement(design.pip_layout)
+        self.values: list[str] = []
+
+    @cached_property
+    def labels(self) -> dict[str, Label]:
+        values, spare = self.design.filled()
+        return {value: self._label(value) for value in [*values, *spare]}
+
+    def at(self, size: float, *, usual: bool) -> Blueprint:
+        design = self.design
+        if size < _LEAST_SIZE:
+            raise TooSmallError(f"A die {size:g} mm tall is too small to print")
+        body = make_body(self.solid, size, self.finish)
+        motifs = self._motifs(float(length(body.sharp.vertices).max()))
+        aspects = [np.divide(*np.ptp(motif.hull, axis=0)) for motif in motifs.values()]
+        spots = find_spots(body, design.read, aspect=min(max(aspects, default=1.0), 4.0))
+        self.values = self.values or self._arranged(spots)
+
+        lying = self._lying(spots)
+        turn = on_point(body.sharp) if design.fins or design.pose == "point" else lying
+        aim = turn.T @ np.multiply(design.aim, design.printer_scale) / 1000
+        brief = Brief(
+            depth=max(design.depth, _LEAST_BRAILLE_DEPTH * (design.marks == "braille")),
+            balanced=design.balance,
+            aim=tuple(aim.tolist()),
+            lost_share=1 - design.inlay * design.inlay_density / design.density,
+            shrink=design.mark_scale,
+            usual=usual,
+        )
+        labelled = [(spot, self.labels[self.values[spot.rest]]) for spot in spots]
+        marked = [(spot, motifs[label]) for spot, label in labelled if label in motifs]
+        return Blueprint(size, self.values, plan(body, marked, brief), turn, lying)
+
+    def _label(self, value: str) -> Label:
+        face = self.design.face.get(value, Face())
+        text = value if face.label is None else face.label
+        text = REROLL_SYMBOL if text == REROLL else text
+        lettered = self.design.marks == "numerals" and not is_picture(text)
+        if face.font and not lettered:
+            raise DiceError(f'The face "{value}" has a font, but no text to set in it.', "face")
+        if self.design.marks == "braille" and (face.scale != 1 or face.turn):
+            raise DiceError(
+                f'The face "{value}" is Braille, which is never scaled or turned.', "face"
+            )
+        font = load_font(face.font) if face.font else None
+        return Label(text, font, face.scale, face.turn + self.turns.get(value, 0))
+
+    def _motifs(self, radius: float) -> dict[Label, Motif]:
+        design, labels = self.design, list(dict.fromkeys(self.labels.values()))
+        if design.marks == "none":
+            return {}
+        if design.marks == "braille":
+            return braille_motifs(labels, design.braille)
+        lettering = Lettering(
+            font=load_font(design.font, design.weight, design.features),
+            depth=design.depth,
+            tolerance=2.0 ** floor(log2(DRAWING_TOLERANCE / radius)),  # shared by nearby sizes
+            six_nine=design.six_nine,
+            thicken=design.thicken,
+            draft=design.draft,
+            emblem="" if design.emblem == "none" else design.emblem,
+        )
+        return (pip_motifs if design.marks == "pips" else numeral_motifs)(labels, lettering)
+
+    def _arranged(self, spots: Sequence[Spot]) -> list[str]:
+        one_each = len(spots) == self.solid.rests
+        shown = [spot.face for spot in spots] if one_each else range(self.solid.rests)
+        values = arrange(self.solid, *self.design.filled(), shown, self.design.numbering)
+        swapped = {"3": "4", "4": "3"} if self.mirrored else {}
+        return [swapped.get(value, value) for value in values]
+
+    def _lying(self, spots: Sequence[Spot]) -> Floats:
+        """The last value shows, and reads upright from the front."""
+        rest = self.values.index(self.design.values[-1])
+        spot = next(spot for spot in spots if spot.rest == rest)
+        return lying_on(self.solid.downs[rest], spot.axes[1])

@@ -1,0 +1,43 @@
+"""Turning models into a file's bytes, and reading those back for the verifier."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dicewright.design.die import FileFormat
+from dicewright.export.formats import plain
+from dicewright.export.formats.model import Model
+from dicewright.export.formats.threemf import Layout, threemf
+from dicewright.fairness.reading.meshes import read_parts
+from dicewright.fairness.verify import Measurement, Promise, verify, verify_solid
+from dicewright.polyhedra.errors import VerificationError
+from dicewright.polyhedra.mesh import Mesh
+
+
+class Item(NamedTuple):
+    model: Model
+    promise: Promise | None  # None for what need only be one closed solid, such as a box
+
+
+def verified_file(
+    items: Sequence[Item], kind: FileFormat, layout: Layout | None = None
+) -> tuple[bytes, list[Measurement | None]]:
+    models = [item.model for item in items]
+    if kind == "3mf":
+        data = threemf(models, layout or "prusa")
+    else:
+        data = {"stl": plain.stl, "obj": plain.obj, "glb": plain.glb}[kind](models)
+
+    corners = np.concatenate([part.corners for part in read_parts(data, kind)])
+    ends = np.cumsum([len(mesh.triangles) for model in models for mesh in model.parts.values()])
+    if len(corners) != ends[-1]:
+        raise VerificationError("its file does not hold all its triangles")
+    read_back = map(Mesh.weld, np.split(corners, ends[:-1]))
+    measurements: list[Measurement | None] = []
+    for model, promise in items:
+        parts = [next(read_back) for _ in model.parts]
+        if promise is None:
+            verify_solid(parts)
+        measurements.append(promise and verify(parts, promise))
+    return data, measurements

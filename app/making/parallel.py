@@ -1,0 +1,43 @@
+"""Spreading the dice of a set over the cores."""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
+
+# Linux forks a worker in a few milliseconds. Elsewhere each one has to import everything again.
+_FORKS = sys.platform == "linux"
+_WORTH_A_WORKER = 1 if _FORKS else 6
+
+
+def in_order(
+    work: Callable[[_In], _Out], inputs: Sequence[_In], workers: int | None
+) -> Iterator[_Out]:
+    """`map` on several processes, which never runs far ahead of its reader."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    workers = min(workers or cores or 1, len(inputs) // _WORTH_A_WORKER)
+    if workers < 2:
+        yield from map(work, inputs)
+        return
+
+    import signal
+    from concurrent.futures import Future, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # Ctrl-C is for the parent, which then lets the workers finish the dice in hand.
+    context = get_context("fork" if _FORKS else "spawn")
+    pool = ProcessPoolExecutor(workers, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    pending: deque[Future[_Out]] = deque()
+    try:
+        for item in inputs:
+            pending.append(pool.submit(work, item))
+            if len(pending) > 3 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

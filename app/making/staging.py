@@ -1,0 +1,55 @@
+"""Writing files so that they appear whole, and together, or not at all."""
+
+import os
+import re
+import unicodedata
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from dicewright.polyhedra.errors import DiceError
+
+_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+
+
+class Staging:
+    """Files are written under temporary names, and take their own when the block ends well."""
+
+    def __init__(self) -> None:
+        self._temporary: dict[Path, Path] = {}
+        self._new_folders: list[Path] = []
+
+    def add(self, path: Path, data: bytes) -> None:
+        try:
+            if path.is_dir():
+                raise IsADirectoryError(0, "a folder has that name")
+            self._new_folders += [folder for folder in path.parents if not folder.exists()]
+            path.parent.mkdir(parents=True, exist_ok=True)
+            spare = path.with_name(f".dicewright-{os.urandom(6).hex()}.part")
+            self._temporary.setdefault(path, spare).write_bytes(data)
+        except OSError as error:
+            raise DiceError(
+                f"Cannot write {path}: {error.strerror}. Choose another place."
+            ) from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        try:
+            for path, temporary in self._temporary.items() if kind is None else ():
+                temporary.replace(path)
+        finally:
+            for temporary in self._temporary.values():
+                with suppress(OSError):
+                    temporary.unlink()
+            for folder in self._new_folders if kind else ():
+                with suppress(OSError):
+                    folder.rmdir()
+
+
+def file_stem(name: str) -> str:
+    """A name that is safe as part of a file's name on any system, and cannot leave its folder."""
+    name = unicodedata.normalize("NFC", name).replace("%", "-percent")
+    stem = re.sub(r"[^\w]+", "-", name).strip("-").encode()[:80].decode(errors="ignore") or "die"
+    return f"{stem}-die" if _WINDOWS_DEVICES.fullmatch(stem) else stem

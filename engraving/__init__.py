@@ -1,0 +1,1 @@
+"""From labels to a cut die: numbering, outlines, placement, balanced depths, the cut."""

@@ -1,0 +1,67 @@
+"""What the depth solver and the carver need from a hollow."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from math import inf
+
+import numpy as np
+import shapely
+from manifold3d import Manifold, OpType
+
+from dicewright.engraving.outlines.paths import Outline, hull_points
+from dicewright.polyhedra.vectors import Floats
+
+OVERSHOOT = 0.05
+"""How far, in mm, a cutter stands above the face, so that the two never share a plane."""
+
+
+class Cut(ABC):
+    """A hollow below the plane z = 0, whose depth is still to be chosen."""
+
+    shallowest = 0.0
+    deepest = inf
+
+    @abstractmethod
+    def removed(self, depth: float) -> Floats:
+        """The volume, then its first moments in x, y and z. Exact for the faceted cutter."""
+
+    @abstractmethod
+    def cutter(self, depth: float) -> Manifold: ...
+
+    @abstractmethod
+    def drawing(self, depth: float) -> Outline:
+        """What the eye sees of it."""
+
+    @property
+    def parts(self) -> Sequence["Cut"]:
+        return [self]
+
+    def relief(self, depth: float) -> Manifold:
+        """What stands on its floor."""
+        return Manifold()
+
+    def widest(self) -> Floats:
+        """(n, 2) points whose hull holds it at any depth."""
+        return hull_points(self.drawing(self.deepest))
+
+
+class Together(Cut):
+    """Separate hollows that share one depth."""
+
+    def __init__(self, parts: Sequence[Cut]) -> None:
+        self._parts = parts
+        self.shallowest = max(part.shallowest for part in parts)
+        self.deepest = min(part.deepest for part in parts)
+
+    @property
+    def parts(self) -> Sequence[Cut]:
+        return self._parts
+
+    def removed(self, depth: float) -> Floats:
+        return np.asarray(np.sum([part.removed(depth) for part in self.parts], axis=0))
+
+    def cutter(self, depth: float) -> Manifold:
+        return Manifold.batch_boolean([part.cutter(depth) for part in self.parts], OpType.Add)
+
+    def drawing(self, depth: float) -> Outline:
+        return shapely.union_all([part.drawing(depth) for part in self.parts])

@@ -1,0 +1,113 @@
+"""Hollows made with a ball: pips sunk into a face, and Braille dots standing in a recess."""
+
+from math import ceil
+
+import numpy as np
+import shapely
+from manifold3d import CrossSection, Manifold, OpType
+
+from dicewright.engraving.outlines.paths import Outline, disc, hull_points
+from dicewright.polyhedra.mesh import CURVE_TOLERANCE, arc_step
+from dicewright.polyhedra.vectors import Floats
+
+from .cut import OVERSHOOT, Cut
+from .grooves import Groove
+
+
+class Ball:
+    """The lower half of a faceted ball, with its lowest point at the origin."""
+
+    def __init__(self, radius: float) -> None:
+        step = arc_step(radius, CURVE_TOLERANCE / 2)  # it sags in two directions
+        self.radius = radius
+        self._sides = 4 * ceil(np.pi / 2 / step)
+        angles = np.linspace(0, np.pi / 2, self._sides // 4 + 1)
+        self._radii, self._heights = radius * np.sin(angles), radius * (1 - np.cos(angles))
+
+    def width(self, height: float) -> float:
+        """The radius of the section at this height."""
+        return float(np.interp(height, self._heights, self._radii))
+
+    def height(self, width: float) -> float:
+        return float(np.interp(width, self._radii, self._heights))
+
+    def cap(self, height: float) -> tuple[float, float]:
+        """The volume below this height, and that volume's first moment about the cutting plane."""
+        radii, heights = self._profile(height)
+        a, b, rises = radii[:-1], radii[1:], np.diff(heights)
+        per_square = self._sides / 2 * np.sin(2 * np.pi / self._sides)
+        volumes = per_square * rises * (a * a + a * b + b * b) / 3
+        own = per_square * rises**2 * (a * a + 2 * a * b + 3 * b * b) / 12
+        return float(volumes.sum()), float(volumes @ (heights[:-1] - height) + own.sum())
+
+    def cap_solid(self, height: float) -> Manifold:
+        """The cap, sunk to hang from z = 0, with its last band carried on past that plane."""
+        radii, heights = self._profile(height)
+        profile = np.column_stack([radii, heights - height])
+        last = profile[-1] - profile[-2]
+        profile[-1] += last * OVERSHOOT / np.linalg.norm(last)
+        return CrossSection([np.vstack([profile, (0, profile[-1, 1])])]).revolve(self._sides)
+
+    def _profile(self, height: float) -> tuple[Floats, Floats]:
+        below = self._heights < height - 0.002  # a ring any nearer the plane would leave slivers
+        return np.append(self._radii[below], self.width(height)), np.append(
+            self._heights[below], height
+        )
+
+
+class Dimples(Cut):
+    """Pips at (n, 2) centres, which widen as they deepen, up to the radius `widest`."""
+
+    def __init__(self, centres: Floats, ball: Ball, widest: float) -> None:
+        self.centres, self.ball = centres, ball
+        self.deepest = min(ball.height(widest), 0.95 * ball.radius)
+
+    def removed(self, depth: float) -> Floats:
+        volume, moment = self.ball.cap(depth)
+        count = len(self.centres)
+        return np.array([count * volume, *volume * self.centres.sum(axis=0), count * moment])
+
+    def cutter(self, depth: float) -> Manifold:
+        return _copies(self.ball.cap_solid(depth), self.centres)
+
+    def drawing(self, depth: float) -> Outline:
+        return _discs(self.ball.width(depth), self.centres)
+
+
+class Recess(Groove):
+    """A flat hollow in which dots and a bar stand, their tops below the face."""
+
+    DOT_WIDTH = 1.6
+    DOT_HEIGHT = 0.65
+    BAR_HEIGHT = 0.5
+    shallowest = DOT_HEIGHT + 0.15
+    _ball = Ball((DOT_WIDTH**2 / 4 + DOT_HEIGHT**2) / (2 * DOT_HEIGHT))
+
+    def __init__(self, outline: Outline, dots: Floats, bar: Outline) -> None:
+        super().__init__(outline)
+        self.dots, self.bar = dots, Groove(bar)
+        # Each is measured hanging from a plane; here it stands on one, so its z moment turns over.
+        domes = Dimples(dots, self._ball, self.DOT_WIDTH).removed(self.DOT_HEIGHT)
+        self._standing = (domes + self.bar.removed(self.BAR_HEIGHT)) * [1, 1, 1, -1]
+
+    def removed(self, depth: float) -> Floats:
+        return super().removed(depth) - self._standing + [0, 0, 0, self._standing[0] * depth]
+
+    def relief(self, depth: float) -> Manifold:
+        hanging = _copies(self._ball.cap_solid(self.DOT_HEIGHT), self.dots)
+        hanging += self.bar.cutter(self.BAR_HEIGHT)
+        return hanging.mirror((0, 0, 1)).translate((0, 0, -depth))
+
+    def drawing(self, depth: float) -> Outline:
+        return self.bar.outline.union(_discs(self.DOT_WIDTH / 2, self.dots))
+
+    def widest(self) -> Floats:
+        return hull_points(self.outline)
+
+
+def _copies(solid: Manifold, centres: Floats) -> Manifold:
+    return Manifold.batch_boolean([solid.translate((x, y, 0)) for x, y in centres], OpType.Add)
+
+
+def _discs(radius: float, centres: Floats) -> Outline:
+    return shapely.MultiPolygon([disc(radius, (x, y)) for x, y in centres])

@@ -1,0 +1,151 @@
+"""Planning a balanced engraving, and cutting it."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+from manifold3d import Manifold, OpType
+
+from dicewright.polyhedra.body import Body
+from dicewright.polyhedra.errors import DiceError, TooSmallError
+from dicewright.polyhedra.mesh import Mesh
+from dicewright.polyhedra.spots import Spot
+from dicewright.polyhedra.vectors import Bools, Floats
+
+from .balance import Balance, Solution
+from .marks.motif import Motif
+from .placement import Allowance, Mark, place
+
+_SLIDE = 0.25  # mm: too small to see, on a face up to 16 mm across
+_USUAL_REACH = 1.1  # times the nominal depth: the most that wide marks tend to need
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What the engraving must achieve."""
+
+    depth: float
+    balanced: bool = True
+    aim: tuple[float, float, float] = (0, 0, 0)  # for the centre of mass, from the body's centre
+    lost_share: float = 1.0  # of the mass cut away, what an inlay does not put back
+    shrink: float = 1.0
+    usual: bool = False  # whether marks must reach their usual size, not merely print
+
+
+@dataclass(frozen=True, eq=False)
+class Engraved:
+    """A mark with its depth settled."""
+
+    mark: Mark
+    depth: float
+    slide: Floats
+
+    @property
+    def placement(self) -> Floats:
+        """(3, 4): from the cut's coordinates to the die's."""
+        spot = self.mark.spot
+        return np.column_stack([spot.axes.T, spot.in_space(self.mark.position + self.slide)])
+
+
+@dataclass(frozen=True, eq=False)
+class Engraving:
+    body: Body
+    marks: Sequence[Engraved]
+    equal_mass: bool
+
+    def carve(self) -> tuple[Mesh, Bools]:
+        """The finished die, and which of its triangles are the inside of a mark."""
+        cutters = self._each(lambda engraved: engraved.mark.cut.cutter(engraved.depth))
+        reliefs = self._each(lambda engraved: engraved.mark.cut.relief(engraved.depth))
+        hollow = Manifold.reserve_ids(1)
+        die = _cleaned(self.body.blank - cutters.as_original(hollow) + reliefs)
+        runs = die.to_mesh64()
+        lengths = np.diff(runs.run_index).astype(int) // 3
+        return Mesh.of(die), np.repeat(runs.run_original_id == hollow, lengths)
+
+    def inlay(self) -> Mesh:
+        """The pieces that fill the marks flush with the faces."""
+        cutters = self._each(lambda engraved: engraved.mark.cut.cutter(engraved.depth))
+        return Mesh.of(_cleaned(self.body.blank ^ cutters))
+
+    def _each(self, solid: Callable[[Engraved], Manifold]) -> Manifold:
+        solids = [solid(engraved).transform(engraved.placement) for engraved in self.marks]
+        return Manifold.batch_boolean(solids, OpType.Add)
+
+
+def _cleaned(solid: Manifold) -> Manifold:
+    """Without edges so short that their ends would merge in single precision."""
+    return solid.simplify(1e-5)
+
+
+def plan(body: Body, spots: Sequence[tuple[Spot, Motif]], brief: Brief) -> Engraving:
+    """Settle the marks' sizes, depths and slides."""
+    aim, volume = np.array(brief.aim), body.blank.volume()
+    lopsided = aim.any() or np.abs(body.imbalance).max() > 1e-6 * volume
+    if brief.balanced and lopsided and (not spots or abs(brief.lost_share) < 1e-3):
+        raise DiceError(
+            "Only the mass that marks remove can move the centre, and this die's remove none; "
+            "engrave it, or use --no-balance.",
+            "marks",
+        )
+    if not spots:
+        return Engraving(body, [], equal_mass=True)
+    share = brief.lost_share if lopsided and brief.balanced else 1.0
+    slide = _SLIDE * max(1, spots[0][0].region.inradius() / 8)
+
+    @cache
+    def problem(reach: float, slides: float) -> Balance:
+        allowance = Allowance(reach * brief.depth, slides * slide)
+        marks = place(body, spots, allowance, shrink=brief.shrink, usual=brief.usual)
+        rests, moment = body.solid.rests, body.imbalance / share
+        balance = Balance(marks, rests, brief.depth, allowance.slide, body.centre, moment, volume)
+        _require_depth(balance, brief)
+        return balance
+
+    balance = problem(_USUAL_REACH, 1)
+    solution: Solution | None = balance.uniform()
+    if brief.balanced:
+        balance, solution = _centre(problem)
+    if aim.any():  # the marks stay those of the centred die, which is the one that was measured
+        moment = (body.imbalance - volume * aim) / share
+        solution = replace(balance, target=body.centre + aim, moment=moment).with_any_mass()
+    if solution is None:
+        raise DiceError("The marks cannot move the centre of mass as far as the aim.", "aim")
+    marks = list(map(Engraved, balance.marks, solution.depths.tolist(), solution.slides))
+    return Engraving(body, marks, balance.is_equal(solution.depths))
+
+
+def _centre(problem: Callable[[float, float], Balance]) -> tuple[Balance, Solution]:
+    """Shrink the marks, to make room for deeper cuts or longer slides, only as far as needed."""
+    if _could_be_equal(problem(_USUAL_REACH, 1)):
+        for reach, slides in ((_USUAL_REACH, 1), (1.5, 1), (2, 1), (2, 2), (2, 4)):
+            with suppress(TooSmallError):
+                if solution := problem(reach, slides).with_equal_mass():
+                    return problem(reach, slides), solution
+    for slides in (1, 2, 4, 8):
+        if solution := problem(_USUAL_REACH, slides).with_any_mass():
+            return problem(_USUAL_REACH, slides), solution
+    raise DiceError(
+        "These labels cannot be balanced: too much of the engraving is on one side. Put a mark on "
+        "the blank faces, make the marks more alike, or use --no-balance.",
+        "faces",
+    )
+
+
+def _could_be_equal(balance: Balance) -> bool:
+    """Whether equal mass is within the depth limits, given room enough between the cuts."""
+    roomy = replace(balance, marks=[replace(mark, deepest=np.inf) for mark in balance.marks])
+    least, most = (roomy.by_face(roomy.volumes(depths)) for depths in roomy.limits)
+    return bool(least.max() <= 1.01 * most.min())
+
+
+def _require_depth(balance: Balance, brief: Brief) -> None:
+    low, high = balance.limits
+    if any(mark.deepest < brief.depth for mark in balance.marks):
+        cause = f"Cuts {brief.depth:g} mm deep would meet inside the die"
+        raise TooSmallError(cause, otherwise="less --depth")
+    if (high < low).any():
+        cause = f"The marks are too narrow to be cut even {low.max():g} mm deep"
+        raise TooSmallError(cause, otherwise="--thicken, or less --draft or --depth")

@@ -1,0 +1,1 @@
+"""How a label is shown: as numerals, as pips or in Braille."""

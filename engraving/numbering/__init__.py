@@ -1,0 +1,1 @@
+"""Which label goes on which rest."""

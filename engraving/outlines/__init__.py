@@ -1,0 +1,1 @@
+"""Flat shapes for labels: text in any font, SVG pictures and built-in symbols."""

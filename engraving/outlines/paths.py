@@ -1,0 +1,118 @@
+"""From Bezier paths to filled shapes, and what is done to those shapes before they are cut."""
+
+from collections.abc import Sequence
+from math import ceil, sqrt
+
+import numpy as np
+import shapely
+from manifold3d import CrossSection
+from shapely import MultiPolygon, Polygon
+from shapely.geometry.base import BaseGeometry
+
+from dicewright.polyhedra.mesh import CURVE_TOLERANCE
+from dicewright.polyhedra.vectors import Floats
+
+Outline = BaseGeometry
+Point = tuple[float, float]
+
+DRAWING_TOLERANCE = 0.2 * CURVE_TOLERANCE
+"""The part of the curve tolerance, in mm, that flattening may use; `tidied` uses the rest."""
+
+_CLEARANCE = 0.001  # mm; points nearer than this could merge in a file and open the mesh
+
+
+class FlatteningPen:
+    """Collects a path as polylines that stay within `tolerance` of its curves.
+
+    The method names are those of the pen protocol that font libraries draw to.
+    """
+
+    def __init__(self, tolerance: float) -> None:
+        self.tolerance = tolerance
+        self.lines: list[list[complex]] = []
+
+    def moveTo(self, point: Point) -> None:  # noqa: N802
+        self.lines.append([complex(*point)])
+
+    def lineTo(self, point: Point) -> None:  # noqa: N802
+        self.lines[-1].append(complex(*point))
+
+    def qCurveTo(self, control: Point, end: Point) -> None:  # noqa: N802
+        a, b, c = self.lines[-1][-1], complex(*control), complex(*end)
+        self._cubic(a, (a + 2 * b) / 3, (c + 2 * b) / 3, c)
+
+    def curveTo(self, first: Point, second: Point, end: Point) -> None:  # noqa: N802
+        self._cubic(self.lines[-1][-1], complex(*first), complex(*second), complex(*end))
+
+    def closePath(self) -> None:  # noqa: N802
+        self.lines[-1].append(self.lines[-1][0])
+
+    def polylines(self) -> list[Floats]:
+        return [np.array(line, dtype=complex).view(float).reshape(-1, 2) for line in self.lines]
+
+    def _cubic(self, a: complex, b: complex, c: complex, d: complex) -> None:
+        bend = max(abs(a - 2 * b + c), abs(b - 2 * c + d))
+        count = min(max(1, ceil(sqrt(0.75 * bend / self.tolerance))), 500)  # Wang's bound
+        p, q, r = 3 * (b - a), 3 * (a - 2 * b + c), d - a + 3 * (b - c)
+        self.lines[-1] += [
+            a + t * (p + t * (q + t * r)) for t in (i / count for i in range(1, count))
+        ]
+        self.lines[-1].append(d)
+
+
+def fill(rings: Sequence[Floats], *, even_odd: bool = False) -> Outline:
+    """The area that the rings enclose. They may overlap, and cross themselves."""
+    rings = [ring for ring in rings if len(ring) > 2]
+    if not rings:
+        return Polygon()
+    section = CrossSection.even_odd(rings) if even_odd else CrossSection.non_zero(rings)
+    pieces = []
+    for piece in section.decompose():
+        shell, *holes = sorted(piece.to_polygons(), key=lambda ring: -Polygon(ring).area)
+        pieces.append(Polygon(shell, holes))
+    shape = MultiPolygon(pieces)
+    return shape if shape.is_valid else shapely.make_valid(shape, method="structure")
+
+
+def moved(shape: Outline, scale: float = 1.0, shift: Floats | Point = (0, 0)) -> Outline:
+    return shapely.transform(shape, lambda points: points * scale + shift)
+
+
+def middle(shape: Outline) -> Floats:
+    """The centre of the bounding box."""
+    return np.reshape(shape.bounds, (2, 2)).mean(axis=0)
+
+
+def extent(shape: Outline) -> Floats:
+    """Width and height."""
+    return np.ptp(np.reshape(shape.bounds, (2, 2)), axis=0)
+
+
+def polygons(shape: Outline) -> list[Polygon]:
+    return [part for part in shapely.get_parts(shape) if isinstance(part, Polygon) and part.area]
+
+
+def rings(shape: Outline) -> list[Floats]:
+    """The boundary, with the inside to its left, and each ring's first point given once."""
+    oriented = shapely.orient_polygons(polygons(shape))
+    return [shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(oriented)]
+
+
+def hull_points(shape: Outline) -> Floats:
+    return np.asarray(shapely.get_coordinates(shape.convex_hull))
+
+
+def tidied(shape: Outline) -> Outline:
+    """A shape in mm with no more points than the tolerance needs, and no parts that touch."""
+    shape = shape.simplify(CURVE_TOLERANCE - DRAWING_TOLERANCE)
+    for gap in (0.004, 0.011, 0.03):
+        if shape.minimum_clearance > _CLEARANCE:
+            break
+        for distance in (gap, -1.6 * gap, 0.6 * gap):  # fill hairline gaps, then drop hairlines
+            shape = shape.buffer(distance, join_style="mitre", mitre_limit=1.5)
+        shape = shape.simplify(gap / 2)
+    return MultiPolygon(polygons(shape))
+
+
+def disc(radius: float, centre: Point = (0, 0)) -> Outline:
+    return shapely.Point(centre).buffer(radius, quad_segs=24)

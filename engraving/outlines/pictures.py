@@ -1,0 +1,200 @@
+"""An SVG file as the shape that a person sees in it."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from io import BytesIO
+from itertools import accumulate, cycle, takewhile
+from pathlib import Path
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
+
+import numpy as np
+import shapely
+import svgelements as svg
+from shapely.ops import substring
+
+from dicewright.polyhedra.errors import DiceError
+from dicewright.polyhedra.vectors import Floats
+
+from .paths import FlatteningPen, Outline, extent, fill, middle, moved, polygons
+
+MOST_PICTURE_BYTES = 2_000_000
+MOST_ELEMENTS = 3_000
+
+_SAME_TONE = 0.12  # differences in luminance, from 0 to 1
+_CONTRAST = 0.35
+
+
+class _Coat(NamedTuple):
+    """One fill or stroke."""
+
+    shape: Outline
+    tone: float
+
+
+def picture(path: Path, tolerance: float) -> Outline:
+    """The picture's ink, centred, with y up and its longer side 1."""
+    if not path.is_file():
+        raise DiceError(f"There is no picture file {path}.", "faces")
+    if path.stat().st_size > MOST_PICTURE_BYTES:
+        raise DiceError(f"{path.name} is over {MOST_PICTURE_BYTES // 10**6} MB.", "faces")
+    try:
+        return _picture(path.read_bytes(), tolerance)
+    except DiceError as error:
+        raise DiceError(f"{path.name} {error}", "faces") from None
+    except (ElementTree.ParseError, ValueError, LookupError, ArithmeticError, TypeError) as error:
+        raise DiceError(
+            f"{path.name} is not an SVG file that can be read: {error}", "faces"
+        ) from None
+
+
+@lru_cache(maxsize=32)
+def _picture(data: bytes, tolerance: float) -> Outline:
+    _refuse_unsupported(ElementTree.fromstring(data))
+    document = svg.SVG.parse(BytesIO(data), reify=False, on_error="raise")
+    shapes = [e for e in document.elements() if isinstance(e, svg.Shape) and _visible(e)]
+    boxes = np.array([box for shape in shapes if (box := shape.bbox())]).reshape(-1, 2)
+    span = float(np.ptp(boxes, axis=0).max()) if len(boxes) else 0.0
+    coats = [coat for shape in shapes for coat in _coats(shape, tolerance * (span or 1) / 2)]
+    page = shapely.box(0, 0, document.width, document.height) if document.viewbox else None
+    ink = _ink(coats, page)
+    if not ink.area:
+        raise DiceError("draws nothing.")
+    ink = moved(ink, shift=-middle(ink))
+    return shapely.transform(ink, lambda points: points * [1, -1] / extent(ink).max())
+
+
+def _refuse_unsupported(root: ElementTree.Element) -> None:
+    """The SVG library passes over these in silence, which would cut a wrong picture."""
+    if _tag(root) != "svg":
+        raise DiceError("is not an SVG file.")
+    by_id = {element.get("id"): element for element in root.iter()}
+    for count, element in enumerate(_drawn(root, by_id, depth=0)):
+        if count > MOST_ELEMENTS:
+            raise DiceError(f"has over {MOST_ELEMENTS:,} elements; simplify it.")
+        if _tag(element) in ("text", "flowRoot") and "".join(element.itertext()).strip():
+            raise DiceError("holds text; convert the text to paths in your editor.")
+        if _tag(element) == "image":
+            raise DiceError("holds a bitmap image; trace it to paths in your editor.")
+        settings = ";".join(f"{key}:{value}" for key, value in element.items())
+        for effect, target in re.findall(
+            r"\b(clip-path|mask)\s*:\s*url\(['\"]?#([^'\")]*)", settings
+        ):
+            if effect == "mask" or not _clips_to_page(by_id.get(target), root):
+                name = effect.replace("-", " ")
+                raise DiceError(f"uses a {name}; apply or release it in your editor.")
+
+
+def _drawn(
+    element: ElementTree.Element, by_id: dict[Any, ElementTree.Element], depth: int
+) -> Iterator[ElementTree.Element]:
+    """Every element, once for each time that it is used."""
+    if depth > 60:
+        raise DiceError("has elements that contain themselves, or nest too deeply.")
+    yield element
+    used = [by_id[v[1:]] for k, v in element.items() if k.endswith("href") and v[1:] in by_id]
+    for child in [*element, *used]:
+        yield from _drawn(child, by_id, depth + 1)
+
+
+def _clips_to_page(clip: ElementTree.Element | None, root: ElementTree.Element) -> bool:
+    """Editors often wrap everything in a clip to the page, which changes nothing."""
+    if clip is None or [_tag(child) for child in clip] != ["rect"]:
+        return False
+    page = root.get("viewBox", "").replace(",", " ").split()[2:]
+    return [clip[0].get("width"), clip[0].get("height")] == page
+
+
+def _tag(element: ElementTree.Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _visible(shape: svg.Shape) -> bool:
+    hidden = shape.values.get("visibility") in ("hidden", "collapse")
+    return not hidden and svg.Length(shape.values.get("opacity", 1)).value(relative_length=1) > 0.05
+
+
+def _coats(shape: svg.Shape, tolerance: float) -> Iterator[_Coat]:
+    """Drawn in the shape's own coordinates, so that a stretched stroke stretches too."""
+    m = shape.transform
+    matrix = np.array([[m.a, m.b], [m.c, m.d]], dtype=float)
+    if not np.linalg.det(matrix):
+        return
+    lines = _polylines(shape, tolerance / float(np.linalg.norm(matrix, 2)))
+    for colour, draw in ((shape.fill, _filled), (shape.stroke, _stroked)):
+        if colour is not None and colour.value is not None and colour.opacity > 0.05:
+            drawn = shapely.transform(draw(shape, lines), lambda p: p @ matrix + [m.e, m.f])
+            if drawn.area:
+                yield _Coat(drawn.buffer(0), colour.luma)
+
+
+def _polylines(shape: svg.Shape, tolerance: float) -> list[Floats]:
+    pen = FlatteningPen(tolerance)
+    for segment in shape.segments(transformed=False):
+        if isinstance(segment, svg.Move):
+            pen.moveTo(tuple(segment.end))
+        elif isinstance(segment, svg.Close):
+            pen.closePath()
+        elif isinstance(segment, svg.QuadraticBezier):
+            pen.qCurveTo(tuple(segment.control), tuple(segment.end))
+        elif isinstance(segment, svg.CubicBezier):
+            pen.curveTo(tuple(segment.control1), tuple(segment.control2), tuple(segment.end))
+        else:
+            curves = list(segment.as_cubic_curves()) if isinstance(segment, svg.Arc) else []
+            for curve in curves:
+                pen.curveTo(tuple(curve.control1), tuple(curve.control2), tuple(curve.end))
+            if not curves:
+                pen.lineTo(tuple(segment.end))
+    return [line for line in pen.polylines() if len(line) > 1]
+
+
+def _filled(shape: svg.Shape, lines: list[Floats]) -> Outline:
+    return fill(lines, even_odd=shape.values.get("fill-rule") == "evenodd")
+
+
+def _stroked(shape: svg.Shape, lines: list[Floats]) -> Outline:
+    style = shape.values
+    dashes = [float(n) for n in re.findall(r"\d*\.?\d+", style.get("stroke-dasharray", ""))]
+    paths = [dash for line in lines for dash in _dashed(shapely.LineString(line), dashes)]
+    caps = {"round": "round", "square": "square"}.get(style.get("stroke-linecap"), "flat")
+    joins = {"round": "round", "bevel": "bevel"}.get(style.get("stroke-linejoin"), "mitre")
+    limit = float(style.get("stroke-miterlimit", 4))
+    radius = shape.stroke_width / 2
+    return shapely.union_all(shapely.buffer(paths, radius, 24, caps, joins, limit))
+
+
+def _dashed(line: shapely.LineString, dashes: list[float]) -> list[Outline]:
+    if sum(dashes) * MOST_ELEMENTS <= line.length * len(dashes) or not line.length:
+        return [line]
+    marks = [*takewhile(lambda at: at < line.length, accumulate(cycle(dashes), initial=0.0))]
+    return [
+        substring(line, a, b) for a, b in zip(marks[::2], [*marks[1::2], line.length], strict=False)
+    ]
+
+
+def _ink(coats: list[_Coat], page: Outline | None) -> Outline:
+    """Paint the coats in order, and keep what differs from the paper.
+
+    The paper is a first coat that fills the page; or else white, unless all the paint is white.
+    Paint that contrasts with the ink beneath it cuts that ink out, as in a stencil.
+    """
+    if not coats:
+        return shapely.Polygon()
+    paper = 1.0 if any(coat.tone < 1 - _SAME_TONE for coat in coats) else 0.0
+    sheet = page or shapely.GeometryCollection([coat.shape for coat in coats]).envelope
+    backdrop = coats[0].shape.intersection(sheet).area > 0.98 * sheet.area
+    if backdrop and any(abs(coat.tone - coats[0].tone) > _SAME_TONE for coat in coats):
+        paper = coats[0].tone
+    ink: list[_Coat] = []
+    for shape, tone in coats:
+        fresh = shape
+        for i in np.flatnonzero(shapely.intersects(shape, [coat.shape for coat in ink])):
+            if abs(ink[i].tone - tone) > _CONTRAST:
+                fresh = fresh.difference(ink[i].shape)
+            if abs(ink[i].tone - tone) > _SAME_TONE:
+                ink[i] = ink[i]._replace(shape=ink[i].shape.difference(shape))
+        if abs(tone - paper) > _SAME_TONE:
+            ink.append(_Coat(fresh, tone))
+    seen = shapely.union_all([coat.shape for coat in ink]).intersection(sheet)
+    return shapely.MultiPolygon([p for p in polygons(seen) if p.area > 1e-6 * seen.area])

@@ -1,0 +1,128 @@
+"""Sizing each motif to its spot."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from dicewright.polyhedra.body import Body
+from dicewright.polyhedra.errors import TooSmallError
+from dicewright.polyhedra.region import Region
+from dicewright.polyhedra.spots import Spot, deepest_cut
+from dicewright.polyhedra.vectors import Floats
+
+from .cuts.cut import Cut
+from .marks.motif import Motif
+
+_EDGE_MARGIN = 0.35  # mm, or
+_EDGE_SHARE = 0.08  # of the spot's inradius, whichever is more
+_TALLEST = 1.45  # inradii: text any taller looks crammed, even where it fits
+_STEP = 1.2  # how much larger a label may be drawn than one with a digit more
+_FOR_CENTRING = 0.92  # the share of its size that a label keeps when it moves to the middle
+
+
+class Allowance(NamedTuple):
+    """The room to leave round each mark."""
+
+    depth: float  # for cutting this deep
+    slide: float  # and for sliding this far
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """A cut with its place on the die."""
+
+    spot: Spot
+    position: Floats  # (2,), in the spot's plane
+    cut: Cut
+    scale: float
+    deepest: float  # any deeper and it could meet another face's cut
+
+
+class _Fit(NamedTuple):
+    """A group of motifs in a kind of spot."""
+
+    room: Region
+    reach: Floats
+    scale: float
+
+
+def place(
+    body: Body,
+    spots: Sequence[tuple[Spot, Motif]],
+    allowance: Allowance,
+    *,
+    shrink: float = 1.0,
+    usual: bool = False,
+) -> list[Mark]:
+    """Marks as large as the spots allow, times `shrink`.
+
+    They must come out printable or, with `usual`, at their usual size.
+    """
+    members = defaultdict(list)
+    for spot, motif in spots:
+        members[motif.group, spot.kind].append((spot, motif))
+    fits = {key: _fit(body, pairs, allowance) for key, pairs in members.items()}
+    scales = _shared_scales(fits, shrink)
+    _require_size([motif for _, motif in spots], scales, usual)
+
+    marks, cuts = [], {}
+    positions = {
+        key: fit.room.inset(scales[key[0]] * fit.reach).nearest_origin()
+        for key, fit in fits.items()
+    }
+    for spot, motif in spots:
+        key, scale = (motif.group, spot.kind), scales[motif.group]
+        position, room = positions[key], fits[key].room
+        if (motif, spot.kind) not in cuts:
+            cuts[motif, spot.kind] = motif.cut(scale, room.inset(room.normals @ position))
+        cut = cuts[motif, spot.kind]
+        outline = cut.widest() + position
+        marks.append(
+            Mark(spot, position, cut, scale, deepest_cut(body, spot, outline, allowance.slide))
+        )
+    return marks
+
+
+def _fit(body: Body, pairs: Sequence[tuple[Spot, Motif]], allowance: Allowance) -> _Fit:
+    spot, motifs = pairs[0][0], [motif for _, motif in pairs]
+    inradius = spot.region.inradius()
+    room = spot.room(max(_EDGE_MARGIN, _EDGE_SHARE * inradius), allowance.depth)
+    room = room.inset(allowance.slide + motifs[0].growth)
+    reach = room.reach(np.concatenate([motif.hull for motif in motifs]))
+
+    outwards = reach > 1e-9
+    scale = max(float((room.offsets[outwards] / reach[outwards]).min()), 0.0)  # when centred
+    if body.solid.self_centring:
+        largest = room.largest_scale(reach)
+        scale = min(max(scale, _FOR_CENTRING * largest, motifs[0].usual), largest * (1 - 1e-9))
+    if tallest := max(motif.height for motif in motifs):
+        scale = min(scale, _TALLEST * inradius / tallest)
+    return _Fit(room, reach, min(scale, motifs[0].most))
+
+
+def _shared_scales(
+    fits: dict[tuple[int | str, tuple[int, bool]], _Fit], shrink: float
+) -> dict[int | str, float]:
+    scales: dict[int | str, float] = {}
+    for (group, _), fit in fits.items():
+        scales[group] = min(fit.scale * shrink, scales.get(group, np.inf))
+    lengths = sorted(group for group in scales if isinstance(group, int))
+    for shorter, longer in pairwise(lengths):
+        scales[longer] = min(scales[longer], scales[shorter])
+    for longer, shorter in pairwise(reversed(lengths)):
+        scales[shorter] = min(scales[shorter], _STEP * scales[longer])
+    return scales
+
+
+def _require_size(motifs: Sequence[Motif], scales: dict[int | str, float], usual: bool) -> None:
+    def shortfall(motif: Motif) -> tuple[float, float]:
+        wanted = motif.usual if usual else motif.least
+        return wanted / max(scales[motif.group], wanted / 4), float(np.ptp(motif.hull[:, 0]))
+
+    worst = max(motifs, key=shortfall)
+    if (factor := shortfall(worst)[0]) > 1 + 1e-9:
+        raise TooSmallError(worst.complaint(scales[worst.group]), factor)

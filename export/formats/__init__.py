@@ -1,0 +1,1 @@
+"""Mesh file formats. The same models always give the same bytes."""

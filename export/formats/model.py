@@ -1,0 +1,25 @@
+"""A printable object, as every format's writer takes it."""
+
+from dataclasses import dataclass, replace
+
+from dicewright.polyhedra.mesh import Mesh
+from dicewright.polyhedra.vectors import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    name: str
+    body: Mesh
+    inlay: Mesh | None = None
+    colour: str = "#d9d4c7"
+    extruder: int = 1  # an inlay takes the next
+    note: str = ""  # printable ASCII, kept in the file where the format has room
+    solid_infill: bool = True
+
+    @property
+    def parts(self) -> dict[str, Mesh]:
+        return {self.name: self.body} | ({f"{self.name} inlay": self.inlay} if self.inlay else {})
+
+    def shifted(self, shift: Floats) -> "Model":
+        inlay = self.inlay and self.inlay.moved(shift=shift)
+        return replace(self, body=self.body.moved(shift=shift), inlay=inlay)

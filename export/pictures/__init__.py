@@ -1,0 +1,1 @@
+"""Pictures of dice and sets, drawn with no GPU and no display."""

@@ -1,0 +1,56 @@
+"""The preview: a sheet that shows every die from two sides."""
+
+from collections.abc import Sequence
+from io import BytesIO
+from math import ceil, sqrt
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageColor, ImageDraw, ImageFont
+
+from dicewright.polyhedra.mesh import Mesh
+from dicewright.polyhedra.vectors import Bools, Floats
+
+from .render import render
+
+_PAPER, _INK, _FAINT = "#fbfaf7", "#22252b", "#666b73"
+_CAPTION = 64
+
+
+def paint(colour: str, marked: Bools) -> Floats:
+    """Colours for a die's triangles, with the marks inked in whichever of dark and light shows."""
+    body = np.array(ImageColor.getrgb(colour), dtype=float)
+    ink = (30, 32, 40) if body @ (0.3, 0.59, 0.11) > 150 else (330, 328, 318)
+    return np.where(marked[:, None], ink, body)
+
+
+def tile(
+    views: Sequence[tuple[Mesh, Floats, Floats]], caption: Sequence[str], font: Path, pixels: int
+) -> Image.Image:
+    """Views of a die (mesh, colours, view), one above the other, over a name and a line of detail."""
+    image = Image.new("RGB", (pixels, pixels * len(views) + _CAPTION), _PAPER)
+    for i, view in enumerate(views):
+        picture = render(*view, pixels - 20)
+        image.paste(picture, (10, 10 + i * pixels), picture)
+    draw, y = ImageDraw.Draw(image), pixels * len(views)
+    for text, size, colour in zip(caption, (24, 16), (_INK, _FAINT), strict=True):
+        fitted = size * min(1, (pixels - 12) / (ImageFont.truetype(font, size).getlength(text) + 1))
+        draw.text((pixels / 2, y), text, colour, ImageFont.truetype(font, fitted), anchor="ma")
+        y += size + 6
+    return image
+
+
+def sheet(tiles: Sequence[Image.Image]) -> bytes:
+    """A PNG of equal tiles."""
+    width, height = tiles[0].size
+    columns = len(tiles) if len(tiles) <= 7 else ceil(sqrt(len(tiles) * 1.5 * height / width))
+    image = Image.new("RGB", (columns * width, ceil(len(tiles) / columns) * height), _PAPER)
+    for i, one in enumerate(tiles):
+        image.paste(one, (i % columns * width, i // columns * height))
+    return png(image)
+
+
+def png(image: Image.Image) -> bytes:
+    buffer = BytesIO()
+    image.save(buffer, "PNG")
+    return buffer.getvalue()

@@ -1,0 +1,1 @@
+"""Getting a die onto a printer: its pose, fins, plates and the slicer."""

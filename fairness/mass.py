@@ -1,0 +1,45 @@
+"""Mass, centre of mass and inertia of closed meshes, by summing signed tetrahedra."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from dicewright.polyhedra.mesh import Mesh
+from dicewright.polyhedra.vectors import Floats, cross, dot
+
+
+@dataclass(frozen=True, eq=False)
+class Mass:
+    total: float  # volume times density
+    centre: Floats  # (3,)
+    spread: Floats  # (3, 3): the covariance of the mass about its centre
+
+    @property
+    def inertia(self) -> Floats:
+        """The inertia tensor about the centre, per unit of mass."""
+        return np.asarray(np.trace(self.spread) * np.eye(3) - self.spread)
+
+
+def mass_of(mesh: Mesh, density: float = 1.0) -> Mass:
+    """The total is negative if the mesh is wound inwards."""
+    apex = mesh.vertices.mean(axis=0)
+    corners = mesh.corners - apex
+    volumes = dot(corners[:, 0], cross(corners[:, 1], corners[:, 2])) / 6
+    volume = float(volumes.sum())
+    weights = volumes / (volume or 1.0)
+    sums = corners.sum(axis=1)
+    centre = weights @ sums / 4
+    # Over a tetrahedron with one corner at the origin, E[x x^T] = (sum of p p^T + s s^T) / 20.
+    second = sum((p.T * weights) @ p for p in (*corners.transpose(1, 0, 2), sums)) / 20
+    return Mass(volume * density, apex + centre, second - np.outer(centre, centre))
+
+
+def combined(masses: Iterable[Mass]) -> Mass:
+    masses = list(masses)
+    total = sum(mass.total for mass in masses)
+    weights = np.array([mass.total for mass in masses]) / total
+    centres = np.array([mass.centre for mass in masses])
+    away = centres - weights @ centres
+    own = np.tensordot(weights, [mass.spread for mass in masses], axes=1)
+    return Mass(total, weights @ centres, own + (away.T * weights) @ away)

@@ -1,0 +1,111 @@
+"""Mesh files as named lists of triangles, in millimetres and in the file's own order."""
+
+import logging
+from io import BytesIO
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
+
+import numpy as np
+
+from dicewright.polyhedra.errors import DiceError
+from dicewright.polyhedra.vectors import Floats
+
+from .archives import open_archive
+
+FORMATS = ("stl", "3mf", "obj", "ply", "glb")
+MOST_MESH_BYTES = 400_000_000
+MOST_TRIANGLES = 3_000_000
+
+_STL_RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+_MM_PER_UNIT = {"micron": 1e-3, "centimeter": 10, "inch": 25.4, "foot": 304.8, "meter": 1000}
+_PRUSA_PARTS = "Metadata/Slic3r_PE_model.config"
+
+
+class Part(NamedTuple):
+    name: str
+    corners: Floats  # (t, 3, 3)
+
+
+def read_parts(data: bytes, kind: str) -> list[Part]:
+    if kind not in FORMATS:
+        raise DiceError(f"Meshes are read from {', '.join(FORMATS).upper()} files.")
+    if not data.strip():
+        raise DiceError("The file is empty.")
+    parts = _binary_stl(data) if kind == "stl" else None
+    parts = [part for part in parts or _through_trimesh(data, kind) if len(part.corners)]
+    if not parts:
+        raise DiceError(f"It holds no triangles: it is cut short, or is not {kind.upper()}.")
+    if not all(np.isfinite(part.corners).all() for part in parts):
+        raise DiceError("Some of its coordinates are not finite numbers.")
+    return parts
+
+
+def _binary_stl(data: bytes) -> list[Part] | None:
+    """Read directly, which keeps trimesh's slow import out of every build. None for text STL."""
+    count = int.from_bytes(data[80:84], "little")
+    size = 84 + count * _STL_RECORD.itemsize
+    if len(data) != size and data.lstrip(b"\xef\xbb\xbf \t\r\n")[:5].lower() == b"solid":
+        if b"endsolid" in data[-1000:].lower():
+            return None
+        raise DiceError("It is cut short: the end of the STL is missing.")
+    if len(data) < size:
+        raise DiceError(f"It is cut short, or is not STL: it promises {count:,} triangles.")
+    _limit(count)
+    return [Part("", np.frombuffer(data, _STL_RECORD, count, offset=84)["corners"])]
+
+
+def _limit(triangles: int) -> None:
+    if triangles > MOST_TRIANGLES:
+        raise DiceError(f"It has more than the limit of {MOST_TRIANGLES:,} triangles.")
+
+
+def _through_trimesh(data: bytes, kind: str) -> list[Part]:
+    import trimesh
+
+    logging.getLogger("trimesh").setLevel(logging.ERROR)
+    volumes = _prusa_volumes(data) if kind == "3mf" else []
+    if kind in ("stl", "obj"):
+        data = data.decode("utf-8-sig", errors="replace").encode()
+    try:
+        scene: Any = trimesh.load_scene(
+            BytesIO(data), kind, process=False, skip_materials=True, split_objects=True
+        )
+        placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
+        order = {name: i for i, name in enumerate(scene.geometry)}
+        if kind == "obj":  # which trimesh does not keep in order
+            order = {name: data.find(f"o {name}\n".encode()) for name in order}
+        placed.sort(key=lambda entry: order[entry[1]])
+        placed = [(m, name) for m, name in placed if hasattr(scene.geometry[name], "faces")]
+        counts = [len(scene.geometry[name].faces) for _, name in placed]
+        _limit(sum(counts))
+        scale = _MM_PER_UNIT.get(str(scene.units).rstrip("s"), 1)
+        parts = [
+            Part(name, (scene.geometry[name].triangles @ m[:3, :3].T + m[:3, 3]) * scale)
+            for m, name in placed
+        ]
+    except DiceError:
+        raise
+    except Exception as error:  # trimesh raises whatever its parsers happen to
+        raise DiceError(f"It is damaged, or is not {kind.upper()} ({error}).") from None
+    if [spans[-1][2] for spans in volumes] != counts:
+        return parts
+    return [
+        Part(name or part.name, part.corners[first:end])
+        for part, spans in zip(parts, volumes, strict=True)
+        for name, first, end in spans
+    ]
+
+
+def _prusa_volumes(data: bytes) -> list[list[tuple[str, int, int]]]:
+    """PrusaSlicer keeps an object's parts in one mesh, and lists each one's range of triangles."""
+    archive = open_archive(BytesIO(data), MOST_MESH_BYTES)
+    try:
+        objects = ElementTree.fromstring(archive.read(_PRUSA_PARTS)).findall("object[volume]")
+        return [[_span(volume) for volume in entry.findall("volume")] for entry in objects]
+    except (KeyError, ValueError, ElementTree.ParseError):
+        return []
+
+
+def _span(volume: ElementTree.Element) -> tuple[str, int, int]:
+    name = "".join(entry.get("value", "") for entry in volume.findall("metadata[@key='name']"))
+    return name, int(volume.attrib["firstid"]), int(volume.attrib["lastid"]) + 1

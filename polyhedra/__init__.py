@@ -1,0 +1,1 @@
+"""Fair solids: their symmetry, their edge finishes, how they rest and where they are read."""

@@ -1,0 +1,164 @@
+"""A solid at its real size with its edges finished: the blank that marks are cut into."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+from manifold3d import CrossSection, Manifold, OpType
+
+from .errors import TooSmallError
+from .mesh import CURVE_TOLERANCE, Mesh, arc_step
+from .polytope import Polytope
+from .region import Region
+from .solid import Solid
+from .vectors import Floats, cross, dot, frame, length, unit
+
+_LEAST_FLAT = 0.2  # the share of a face that a finish must leave
+_SHALLOW = np.cos(np.radians(20))  # facets of a cap that meet at less than this form one surface
+
+
+@dataclass(frozen=True)
+class Finish:
+    round: float = 0.0  # the radius of the edges
+    chamfer: float = 0.0  # the width of the strip that replaces each edge
+    bumpers: float = 0.0  # how far a frame round each face stands above it
+
+    @property
+    def bumper_width(self) -> float:
+        return max(0.6, self.bumpers) if self.bumpers else 0.0
+
+    def too_large(self) -> TooSmallError:
+        asked = {name: mm for name, mm in vars(self).items() if mm}
+        flags = " with ".join(f"--{name} {mm:g}" for name, mm in asked.items())
+        largest = max(asked, key=lambda name: asked[name])
+        return TooSmallError(
+            f"{flags} leaves too little of each face", otherwise=f"less --{largest}", option=largest
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """Every step keeps the solid's symmetry, so a finish cannot favour a rest."""
+
+    solid: Solid
+    finish: Finish
+    sharp: Polytope  # before any finish
+    core: Polytope  # chamfered, and shrunk by the radius that rounding adds back
+
+    def rim(self, rest: int) -> Floats:
+        """The corners of the flat that the die lies on."""
+        return self.core.corners(rest) + self.finish.round * self.core.normals[rest]
+
+    @cached_property
+    def hull(self) -> Manifold:
+        points = self.core.vertices
+        if self.finish.round:
+            points = _rounded(self.core, self.finish.round)
+        return Manifold.hull_points(np.array(points, order="C"))
+
+    @cached_property
+    def blank(self) -> Manifold:
+        if not self.finish.bumpers:
+            return self.hull
+        panels = [self._panel(rest) for rest in range(self.solid.rests)]
+        return Manifold.batch_boolean([self.hull, *panels], OpType.Subtract)
+
+    @cached_property
+    def centre(self) -> Floats:
+        """The centroid of the hull. Only on the shard can a finish move it from the origin."""
+        return np.zeros(3) if self.solid.self_centring else _centroid(self.hull)
+
+    @cached_property
+    def imbalance(self) -> Floats:
+        """The blank's first moment about the centre, in mm^4."""
+        if self.solid.self_centring:
+            return np.zeros(3)
+        return (_centroid(self.blank) - self.centre) * self.blank.volume()
+
+    def _panel(self, rest: int) -> Manifold:
+        """What is cut from a face to leave its bumpers standing."""
+        axes = frame(self.sharp.normals[rest])
+        outline = self.panel_region(rest, axes[:2], np.zeros(3)).corners()
+        floor = axes[2] * (self.sharp.distances[rest] - self.finish.bumpers)
+        prism = Manifold.extrude(CrossSection([outline]), self.finish.bumpers + 0.1)
+        return prism.transform(np.column_stack([axes.T, floor]))
+
+    def panel_region(self, rest: int, axes: Floats, origin: Floats) -> Region:
+        """The part of a face that can take marks, in the plane with these (2, 3) axes."""
+        rim = Region.around((self.rim(rest) - origin) @ axes.T)
+        if not self.finish.bumpers:
+            return rim
+        steepest = self.sharp.normals[self.sharp.neighbours(rest)] @ self.sharp.normals[rest]
+        lean = np.tan(np.arccos(steepest.min()) / 2)
+        return rim.inset(max(self.finish.bumper_width, self.finish.bumpers * lean + 0.3))
+
+
+def make_body(solid: Solid, size: float, finish: Finish) -> Body:
+    """The body that stands `size` tall at rest, once finished."""
+    body = _finished(solid, size, finish)
+    lost = size - body.core.height(0) - 2 * finish.round  # a finish lowers a top edge or vertex
+    return _finished(solid, size + lost, finish) if lost > 1e-9 else body
+
+
+def _finished(solid: Solid, scale: float, finish: Finish) -> Body:
+    sharp = solid.polytope.scaled(scale)
+    if finish == Finish():
+        return Body(solid, finish, sharp, sharp)
+    normals, distances = sharp.normals, sharp.distances
+    if finish.chamfer:
+        strips, reaches = _chamfer_planes(sharp, solid.rests, finish.chamfer)
+        normals, distances = np.vstack([normals, strips]), np.concatenate([distances, reaches])
+    if distances.min() * 0.95 <= finish.round + finish.bumpers:
+        raise finish.too_large()
+    core = Polytope.from_planes(normals, distances - finish.round)
+    body = Body(solid, finish, sharp, core)
+    least = _LEAST_FLAT * sharp.area(0)
+    if (
+        core.area(0) < least
+        or body.panel_region(0, frame(normals[0])[:2], np.zeros(3)).area() < least
+    ):
+        raise finish.too_large()
+    return body
+
+
+def _chamfer_planes(sharp: Polytope, rests: int, width: float) -> tuple[Floats, Floats]:
+    """A plane across each edge. The strips meet in points, so no tip is left to stand on."""
+    edges = [(a, left, sharp.face_left_of[b, a]) for (a, b), left in sharp.face_left_of.items()]
+    vertex, left, right = np.array([edge for edge in edges if edge[1] < edge[2]]).T
+    cosines = dot(sharp.normals[left], sharp.normals[right])
+    wanted = (left < rests) | (cosines < _SHALLOW)
+    normals = unit(sharp.normals[left] + sharp.normals[right])
+    distances = dot(normals, sharp.vertices[vertex]) - width / 2 * np.tan(np.arccos(cosines) / 2)
+    return normals[wanted], distances[wanted]
+
+
+def _rounded(core: Polytope, radius: float) -> Floats:
+    """Points whose hull is the core grown by a ball: at each vertex, its patch of that ball."""
+    step = arc_step(radius, CURVE_TOLERANCE / 2)  # a patch sags in two directions
+    ahead: dict[int, list[tuple[int, int]]] = {}
+    for (a, b), left in core.face_left_of.items():
+        ahead.setdefault(a, []).append((left, core.face_left_of[b, a]))
+    points = []
+    for vertex, pairs in ahead.items():
+        border = np.concatenate([_arc(core.normals[a], core.normals[b], step) for a, b in pairs])
+        middle = unit(border.sum(axis=0))
+        rings = ceil(np.arccos(min((border @ middle).min(), 1)) / step - 1e-6)
+        inner = [unit(middle + (border - middle) * ring / rings) for ring in range(1, rings)]
+        points.append(core.vertices[vertex] + radius * np.vstack([border, middle, *inner]))
+    return np.concatenate(points)
+
+
+def _arc(start: Floats, end: Floats, step: float) -> Floats:
+    """Evenly spaced unit vectors from `start` up to, but without, `end`."""
+    angle = float(np.arctan2(length(cross(start, end)), start @ end))
+    count = max(1, ceil(angle / step - 1e-6))
+    count += count % 2 if count > 1 else 0  # a ridge at the middle, not a facet to balance on
+    angles = angle * np.arange(count)[:, None] / count
+    return unit(np.sin(angle - angles) * start + np.sin(angles) * end)
+
+
+def _centroid(solid: Manifold) -> Floats:
+    corners = Mesh.of(solid).corners
+    volumes = np.linalg.det(corners)
+    return np.asarray(volumes @ corners.sum(axis=1) / (4 * volumes.sum()))

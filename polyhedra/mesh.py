@@ -1,0 +1,83 @@
+"""The triangle mesh that the layers pass to each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from manifold3d import Manifold, Mesh64
+
+from .vectors import Floats, Ints, cross
+
+CURVE_TOLERANCE = 0.01
+"""How far, in mm, flat facets may stray from the curve that they stand for."""
+
+
+def arc_step(radius: float, tolerance: float = CURVE_TOLERANCE) -> float:
+    """The widest angle, in radians, whose chord stays within `tolerance` of the arc."""
+    return 2 * float(np.arccos(1 - min(tolerance / radius, 0.3)))
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    vertices: Floats  # (v, 3)
+    triangles: Ints  # (t, 3), anticlockwise from outside
+
+    @classmethod
+    def of(cls, solid: Manifold) -> "Mesh":
+        mesh = solid.to_mesh64()
+        return cls(np.array(mesh.vert_properties[:, :3]), mesh.tri_verts.astype(np.int64))
+
+    @classmethod
+    def weld(cls, corners: Floats) -> "Mesh":
+        """Join (t, 3, 3) loose triangles wherever their corners are exactly equal."""
+        points = corners.reshape(-1, 3).astype(float)
+        order = np.lexsort(points.T)
+        points = points[order]
+        first = np.ones(len(points), bool)
+        first[1:] = (points[1:] != points[:-1]).any(axis=1)
+        index = np.empty(len(points), np.int64)
+        index[order] = np.cumsum(first) - 1
+        return cls(points[first], index.reshape(-1, 3))
+
+    @classmethod
+    def join(cls, meshes: Sequence["Mesh"]) -> "Mesh":
+        starts = np.cumsum([0] + [len(mesh.vertices) for mesh in meshes[:-1]])
+        return cls(
+            np.concatenate([mesh.vertices for mesh in meshes]),
+            np.concatenate([m.triangles + start for m, start in zip(meshes, starts, strict=True)]),
+        )
+
+    @property
+    def corners(self) -> Floats:
+        """(t, 3, 3): the points of each triangle."""
+        return self.vertices[self.triangles]
+
+    @property
+    def area_vectors(self) -> Floats:
+        """(t, 3): each triangle's outward normal, as long as its area."""
+        a, b, c = self.corners.transpose(1, 0, 2)
+        return cross(b - a, c - a) / 2
+
+    @property
+    def edges(self) -> Ints:
+        """(3t, 2): directed edges. Edge i belongs to triangle i // 3."""
+        return self.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+
+    def solid(self) -> Manifold:
+        return Manifold(
+            Mesh64(np.array(self.vertices, order="C"), self.triangles.astype(np.uint64, order="C"))
+        )
+
+    def moved(self, matrix: Floats | None = None, shift: Floats | float = 0.0) -> "Mesh":
+        """The mesh with each point p taken to `matrix @ p + shift`."""
+        vertices = self.vertices if matrix is None else self.vertices @ matrix.T
+        return Mesh(vertices + shift, self.triangles)
+
+    def select(self, which: Ints | slice) -> "Mesh":
+        """The chosen triangles, with only the vertices that they use."""
+        used, triangles = np.unique(self.triangles[which], return_inverse=True)
+        return Mesh(self.vertices[used], triangles.reshape(-1, 3))
+
+
+def convex_hull(points: Floats) -> Mesh:
+    return Mesh.of(Manifold.hull_points(np.array(points, dtype=float, order="C")))

@@ -1,0 +1,86 @@
+"""Convex polyhedra, given by the planes that bound them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .mesh import convex_hull
+from .vectors import Floats, Ints, cross, dot, length, runs, unit
+
+_ON_PLANE = 1e-9  # of the polytope's radius
+
+
+@dataclass(frozen=True, eq=False)
+class Polytope:
+    """The points p with `normals @ p <= distances`. The origin is inside."""
+
+    normals: Floats  # (f, 3), outward
+    distances: Floats  # (f,)
+    vertices: Floats  # (v, 3)
+    faces: tuple[Ints, ...]  # per plane, its vertices anticlockwise; none if it bounds nothing
+
+    @classmethod
+    def from_planes(cls, normals: Floats, distances: Floats) -> "Polytope":
+        # Each facet of the planes' polar hull is a vertex of the polytope.
+        polar = convex_hull(normals / distances[:, None] * distances.min())
+        directions = unit(polar.area_vectors)
+        points = directions / ((directions @ normals.T) / distances).max(axis=1, keepdims=True)
+        touches = distances - points @ normals.T < _ON_PLANE * length(points).max()
+        first = {np.packbits(row).tobytes(): i for i, row in enumerate(touches) if row.sum() >= 3}
+        keep = [first[key] for key in sorted(first, reverse=True)]
+        vertices, touches = points[keep], touches[keep]
+        faces = tuple(
+            _anticlockwise(vertices, np.flatnonzero(column), normal)
+            for column, normal in zip(touches.T, normals, strict=True)
+        )
+        return cls(normals, distances, vertices, faces)
+
+    def scaled(self, factor: float) -> "Polytope":
+        return replace(self, distances=self.distances * factor, vertices=self.vertices * factor)
+
+    def shifted(self, shift: Floats) -> "Polytope":
+        distances = self.distances + self.normals @ shift
+        return replace(self, distances=distances, vertices=self.vertices + shift)
+
+    def corners(self, face: int) -> Floats:
+        return self.vertices[self.faces[face]]
+
+    def area(self, face: int) -> float:
+        corners = self.corners(face)
+        return float(cross(corners, np.roll(corners, -1, axis=0)).sum(0) @ self.normals[face]) / 2
+
+    def height(self, face: int) -> float:
+        """How tall the polytope stands when it lies on this face."""
+        return float(np.ptp(self.vertices @ self.normals[face]))
+
+    @cached_property
+    def face_left_of(self) -> dict[tuple[int, int], int]:
+        """For each directed edge (a, b), the face that runs from a to b."""
+        return {
+            (a, b): face
+            for face, loop in enumerate(map(np.ndarray.tolist, self.faces))
+            for a, b in zip(loop, loop[1:] + loop[:1], strict=True)
+        }
+
+    def neighbours(self, face: int) -> list[int]:
+        """The face across each edge of this one, in the order of its corners."""
+        loop = self.faces[face].tolist()
+        return [self.face_left_of[b, a] for a, b in zip(loop, loop[1:] + loop[:1], strict=True)]
+
+    def stable_faces(self, slack: float = 0.0) -> Ints:
+        """The faces that it can lie on: the origin projects inside them, or within `slack`."""
+        counts = np.array([len(loop) for loop in self.faces])
+        face, corner = runs(counts)
+        start = self.vertices[np.concatenate(self.faces)]
+        end = start[np.arange(len(face)) - corner + (corner + 1) % counts[face]]
+        inside = dot(unit(cross(end - start, self.normals[face])), start) > -slack
+        return np.flatnonzero((np.bincount(face, inside, len(counts)) == counts) & (counts > 0))
+
+
+def _anticlockwise(vertices: Floats, loop: Ints, normal: Floats) -> Ints:
+    if len(loop) < 3:
+        return loop[:0]
+    spokes = vertices[loop] - vertices[loop].mean(axis=0)
+    angles = np.arctan2(spokes @ cross(normal, spokes[0]), spokes @ spokes[0])
+    return loop[np.argsort((angles + 1e-9) % (2 * np.pi))]

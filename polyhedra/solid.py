@@ -1,0 +1,81 @@
+"""A fair solid: a convex shape whose symmetry carries every rest onto every other."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from .catalogue import shape_named
+from .errors import DiceError
+from .groups import orbit
+from .polytope import Polytope
+from .seeds import Caps, seeds
+from .symmetry import Symmetry, find_symmetry
+from .vectors import Floats, Ints, length
+
+
+@dataclass(frozen=True, eq=False)
+class Solid:
+    """Centred on the origin, and 1 tall at rest. Its first `rests` faces are its rests."""
+
+    name: str
+    polytope: Polytope
+    rests: int
+    symmetry: Symmetry
+
+    @property
+    def downs(self) -> Floats:
+        """(rests, 3): the outward normal of each rest."""
+        return self.polytope.normals[: self.rests]
+
+    @cached_property
+    def opposites(self) -> Ints | None:
+        """The rest parallel to each rest, if they come in such pairs."""
+        cosines = self.downs @ self.downs.T
+        return cosines.argmin(axis=1) if cosines[0].min() < -1 + 1e-9 else None
+
+    @cached_property
+    def self_centring(self) -> bool:
+        """Whether anything with its symmetry is centred. Not so if the ends of its axis differ."""
+        return bool(np.abs(self.symmetry.matrices.mean(axis=0)).max() < 1e-6)
+
+    @cached_property
+    def carriers(self) -> Floats:
+        """(rests, 3, 3): for each rest, a symmetry that takes the first rest there.
+
+        Rotations are preferred, and those that keep the axis upright, so that whatever is carried
+        looks alike all round. Where a rest can be turned onto itself that is not enough to make
+        off-centre marks cancel, so opposite rests are paired through the centre instead.
+        """
+        matrices, images = self.symmetry.matrices, self.symmetry.images[:, 0]
+        mirrored = np.linalg.det(matrices) < 0
+        preferred = np.lexsort([-matrices[:, 2, 2].round(6), mirrored])
+        _, first = np.unique(images[preferred], return_index=True)
+        carriers = matrices[preferred[first]]
+        if self.opposites is not None and (~mirrored).sum() > self.rests:
+            later = self.opposites < np.arange(self.rests)
+            carriers[later] = -carriers[self.opposites[later]]
+        return carriers
+
+
+@lru_cache(maxsize=32)
+def make_solid(name: str, caps: Caps = "pyramid", stretch: float = 1.0) -> Solid:
+    """Build a solid of the catalogue, and prove that it is fair."""
+    shape = shape_named(name)
+    group, feet = seeds(shape, caps, stretch)
+    orbits = [orbit(group, foot) for foot in feet]
+    distances = np.repeat(length(feet), [len(normals) for normals in orbits])
+    polytope = Polytope.from_planes(np.concatenate(orbits), distances)
+    polytope = polytope.scaled(1 / polytope.height(0))
+
+    stable = polytope.stable_faces(slack=1e-4).tolist()
+    if stable != list(range(shape.rests)) or not all(map(len, polytope.faces)):
+        raise DiceError(
+            f"Stretched by {stretch:g}, the {name} could come to rest on a face with no number; "
+            "use a --stretch nearer to 1.",
+            "stretch",
+        )
+    symmetry = find_symmetry(polytope.vertices, orbits[0], tolerance=1e-7)
+    if not symmetry.transitive:
+        raise AssertionError(f"the rests of the {name} are not all alike")
+    return Solid(name, polytope, shape.rests, symmetry)

@@ -1,0 +1,161 @@
+import errno
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from oracles import assert_sound, load_stl
+from PIL import Image
+
+import dicewright
+from dicewright.engraving import balance
+from dicewright.making import batch
+
+
+def written():
+    return sorted(str(path) for path in Path().rglob("*"))
+
+
+def test_the_rpg_set(cli):
+    result = cli("build", "RPG", "-o", "my dice é", "--preview", "--json").json
+    dice = {die["name"]: die for die in result["dice"]}
+    sizes = {"d4": 20, "d6": 16, "d8": 15, "d10": 16, "d%": 16, "d12": 18, "d20": 20}
+    assert {name: die["size_mm"] for name, die in dice.items()} == sizes
+    assert sorted(rest["value"] for rest in dice["d10"]["rests"]) == list("0123456789")
+    assert sorted(rest["value"] for rest in dice["d%"]["rests"]) == [f"{n}0" for n in range(10)]
+    assert sorted(result["files"]) == written()[1:]
+    for die in dice.values():
+        mesh = load_stl(die["file"])
+        assert mesh.bounds[:, 2] == pytest.approx([0, die["size_mm"]], abs=1e-5)
+        assert [0, 0, -1] in [rest["down"] for rest in die["rests"]]
+    assert np.asarray(Image.open(result["files"][-1])).std() > 20
+
+
+def test_a_lone_d10_counts_from_one(cli):
+    (die,) = cli("build", "d10", "--json").json["dice"]
+    assert sorted(int(rest["value"]) for rest in die["rests"]) == list(range(1, 11))
+
+
+def test_an_odd_die_above_sixty_has_one_face_to_roll_again(cli):
+    (die,) = cli("build", "d61", "--json").json["dice"]
+    assert [rest["value"] for rest in die["rests"]].count("reroll") == 1
+    assert_sound(load_stl(die["file"]))
+
+
+def test_a_large_die_is_warned_of(cli):
+    assert "mm across" in cli("build", "d6", "--size", "70").out
+
+
+def test_labels_may_start_with_a_hyphen(cli):
+    (die,) = cli("build", "d6", "--faces", '-1,"",+1', "--json").json["dice"]
+    assert {rest["value"] for rest in die["rests"]} == {"-1", "", "+1"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("icosohedron", 'Did you mean "icosahedron"'),
+        ("d121", "d2 to d120"),
+        ("prism-2", "prism-3 to prism-120"),
+        ("d6 --faces 1,2,3,4", "do not divide"),
+        ("d5 --shape cube", "--reroll"),
+        ("d7 --shape cube --reroll", "more than the 6 faces"),
+        ("d6 --size 0", "--size: should be greater than 0"),
+        ("d6 --size -3", "--size"),
+        ("d6 --size inf", "finite"),
+        ("d6 --size nan", "finite"),
+        ("d6 --size 1e9", "500"),
+        ("d6 --size 1e-9", "use --size"),
+        ("d6 --depth big", "--depth"),
+        ("d6 --sise 3", '"--size"'),
+        ("d6 --caps round", "--caps is for prisms"),
+        ("d20 --stretch 2", "unfair"),
+        ("d6 --round 9 --size 16", "less --round"),
+        ("d6 --fins --pose face", "--pose point"),
+        ("d6 --inlay --format stl", "STL cannot hold"),
+        ("d6 --dedication hello", "--gift"),
+        ("rpg --marks pips", "d%: Pips can show"),
+        ("missing.toml", "No such file"),
+    ],
+)
+def test_bad_input_gets_a_message_and_no_file(cli, arguments, message):
+    result = cli("build", *arguments.split(), "-o", "new/folder")
+    assert (result.status, result.out, written()) == (2, "", [])
+    assert message in result.err
+
+
+@pytest.mark.parametrize("arguments", ["d100", "d4 --depth 3", "coin --depth 3", "d8 --bumpers 2"])
+def test_the_size_that_a_refusal_names_is_the_least_that_works(cli, arguments):
+    refusal = cli("build", *arguments.split(), "--size", "3").err
+    size = int(re.search(r"use --size (\d+) or more", refusal)[1])
+    statuses = [cli("build", *arguments.split(), "--size", s).status for s in (size - 1, size)]
+    assert statuses == [2, 0]
+
+
+def test_an_option_for_a_set_goes_to_the_dice_that_it_suits(cli):
+    dice = cli("build", "rpg", "--read", "base", "--json").json["dice"]
+    assert [die["read"] for die in dice[:2]] == ["upright along the base", "on the top face"]
+
+
+def test_a_solvers_mistake_is_caught_and_not_written(cli, monkeypatch):
+    monkeypatch.setattr(balance.Balance, "with_equal_mass", balance.Balance.uniform)
+    result = cli("build", "d20")
+    assert (result.status, written()) == (1, [])
+    assert "micrometres off" in result.err
+
+
+@pytest.mark.parametrize(
+    ("trouble", "status"), [(OSError(errno.ENOSPC, "No space left"), 2), (KeyboardInterrupt(), 130)]
+)
+def test_trouble_part_way_leaves_no_partial_file_and_harms_no_earlier_one(
+    cli, monkeypatch, trouble, status
+):
+    cli("build", "percentile")
+    before = {name: Path(name).read_bytes() for name in written()}
+    write, calls = Path.write_bytes, []
+
+    def failing(path, data):
+        calls.append(write(path, data[:100]))
+        if len(calls) == 2:
+            raise trouble
+
+    monkeypatch.setattr(Path, "write_bytes", failing)
+    assert cli("build", "percentile", "--size", "20").status == status
+    assert {name: Path(name).read_bytes() for name in written()} == before
+
+
+def test_a_folder_that_cannot_be_made_is_named(cli):
+    Path("taken").touch()
+    assert "Cannot write taken/d6.stl" in cli("build", "d6", "-o", "taken").err
+
+
+def test_names_neither_collide_nor_leave_the_folder(cli):
+    names = ["twin", "Twin", "twin?", "../../up", "con"]
+    entries = "".join(f'[[dice]]\nname = "{name}"\n' for name in names)
+    Path("set.toml").write_text(f'format = 1\nname = "/abs"\ndie = "d4"\nmarks = "none"\n{entries}')
+    files = cli("build", "set.toml", "-o", "out", "--json").json["files"]
+    assert len({file.casefold() for file in files}) == len(names)
+    assert {Path(file).parent for file in files} == {Path("out")}
+
+
+def test_one_core_and_many_write_the_same_bytes():
+    from dicewright.design.resolve import resolve
+
+    def files(workers):
+        found = {}
+        batch.build_files(resolve("rpg", {}), found.setdefault, workers=workers)
+        return found
+
+    assert files(1) == files(3)
+
+
+def test_the_api(tmp_path):
+    die = dicewright.build("d20", size=22)
+    assert load_stl(die.save(tmp_path / "d20.stl")).extents[2] == pytest.approx(22)
+    assert dicewright.build(dicewright.Design(die="d20", size=22)).report == die.report
+    with pytest.raises(dicewright.DiceError, match="build_set"):
+        dicewright.build("rpg")
+    with pytest.raises(dicewright.DiceError, match="should end in"):
+        die.save(tmp_path / "d20.png")
+    with pytest.raises(dicewright.DiceError, match="should be a number"):
+        dicewright.build("d6", size=True)

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from oracles import assert_sound, built, downs, marks_on, mesh_of, values
+from scipy.spatial.transform import Rotation
+
+import dicewright
+
+
+@pytest.mark.parametrize(
+    ("target", "faces"), [("d6", None), ("d12", "1,2,3,4,5,6"), ("d10", "0,1,2,3,4,5,6,7,8,9")]
+)
+def test_the_top_face_has_as_many_pips_as_the_value(target, faces):
+    die = built(target, marks="pips", faces=faces)
+    mesh = mesh_of(die)
+    assert_sound(mesh)
+    assert [str(len(marks_on(mesh, -down).geoms)) for down in downs(die)] == values(die)
+    assert die.report["equal_mass"] == ("0" not in values(die))
+
+
+def test_one_ball_cuts_every_pip():
+    die = built("d6", marks="pips")
+    mesh, radii = mesh_of(die), []
+    for face in die.report["faces"]:
+        depth = face["marks"][0]["depth_mm"] - 0.02
+        width_squared = marks_on(mesh, face["normal"]).geoms[0].area / np.pi
+        radii.append((width_squared + depth**2) / (2 * depth))
+    assert radii == pytest.approx([radii[0]] * 6, rel=0.02)
+
+
+def test_no_rotation_turns_one_of_the_sixteen_cubes_into_another():
+    def pips(layout):
+        mesh = mesh_of(built("d6", marks="pips", pip_layout=layout))
+        mesh.apply_translation((0, 0, -8))
+        places = []
+        for normal in np.vstack([np.eye(3), -np.eye(3)]):
+            up = np.roll(np.abs(normal), 1)
+            for pip in marks_on(mesh, normal, up=up).geoms:
+                x, y = np.rint(np.array(pip.centroid.coords[0]) / 4)
+                places.append(2 * normal + x * np.cross(up, normal) + y * up)
+        return np.array(places)
+
+    turns = Rotation.create_group("O").as_matrix()
+    forms = {
+        min(tuple(sorted(map(tuple, np.rint(places @ turn)))) for turn in turns)
+        for places in map(pips, range(1, 17))
+    }
+    assert len(forms) == 16
+
+
+def test_a_value_with_no_pattern_is_refused():
+    with pytest.raises(dicewright.DiceError, match='not "10"'):
+        dicewright.build("d20", marks="pips")

@@ -1,0 +1,93 @@
+"""Ways to look at a die that share no code with the product."""
+
+import os
+import shutil
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+import pytest
+import shapely
+import trimesh
+
+import dicewright
+
+ROOT = Path(__file__).parent.parent
+
+
+def program(name):
+    """A system program. Without it the test skips, but fails in CI."""
+    path = shutil.which(name)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return path
+
+
+def load_stl(data):
+    """The mesh, welded only where its points are exactly equal."""
+    data = data if isinstance(data, bytes) else Path(data).read_bytes()
+    raw = trimesh.load(BytesIO(data), "stl", process=False)
+    points, index = np.unique(raw.vertices, axis=0, return_inverse=True)
+    return trimesh.Trimesh(points, index.reshape(-1)[raw.faces], process=False)
+
+
+def mesh_of(die):
+    return load_stl(die._workings.data)
+
+
+@cache
+def built(target, **options):
+    return dicewright.build(target, **options)
+
+
+def offset_um(mesh):
+    return np.linalg.norm(mesh.center_mass - mesh.convex_hull.center_mass) * 1000
+
+
+def assert_sound(mesh):
+    assert mesh.is_watertight
+    assert mesh.is_winding_consistent
+    assert mesh.volume > 0
+    assert mesh.body_count == 1
+    assert offset_um(mesh) < 0.1
+
+
+def face_axes(normal, up=None):
+    up = np.linalg.svd(np.array([normal]))[2][1] if up is None else np.array(up, dtype=float)
+    right = np.cross(up, normal)
+    right /= np.linalg.norm(right)
+    return np.array([right, np.cross(normal, right)])
+
+
+def section(mesh, normal, depth, up=None):
+    """The material `depth` under the face with this normal, as seen from outside."""
+    normal = np.array(normal, dtype=float)
+    level = (mesh.vertices @ normal).max() - depth
+    lines = trimesh.intersections.mesh_plane(mesh, normal, normal * level) @ face_axes(normal, up).T
+    return shapely.build_area(shapely.MultiLineString(list(lines.round(6))))
+
+
+def marks_on(mesh, normal, depth=0.02, up=None):
+    """The hollows in a face, `depth` under it."""
+    solid = section(mesh, normal, depth, up)
+    hollows = shapely.get_parts(solid.convex_hull.difference(solid))
+    return shapely.MultiPolygon([part for part in hollows if part.area > 0.01])
+
+
+def downs(die):
+    return np.array([rest["down"] for rest in die.report["rests"]])
+
+
+def values(die):
+    return [rest["value"] for rest in die.report["rests"]]
+
+
+def likeness(a, b):
+    """Overlap over union, once both shapes are centred and of unit area."""
+
+    def normalised(shape):
+        return shapely.transform(shape, lambda p: (p - shape.centroid.coords[0]) / shape.area**0.5)
+
+    a, b = normalised(a), normalised(b)
+    return a.intersection(b).area / a.union(b).area
