@@ -124,9 +124,13 @@ def _centre(problem: Callable[[float, float], Balance]) -> tuple[Balance, Soluti
             with suppress(TooSmallError):
                 if solution := problem(reach, slides).with_equal_mass():
                     return problem(reach, slides), solution
-    for slides in (1, 2, 4, 8):
-        if solution := problem(_USUAL_REACH, slides).with_any_mass():
-            return problem(_USUAL_REACH, slides), solution
+    for reach, slides in ((_USUAL_REACH, 1), (_USUAL_REACH, 2), (_USUAL_REACH, 4), (2, 8)):
+        if solution := (balance := problem(reach, slides)).with_any_mass():
+            return balance, solution
+    if any(mark.deepest < 1.9 * balance.nominal for mark in balance.marks):
+        raise TooSmallError(
+            "The die is too thin to balance cuts this deep", otherwise="less --depth"
+        )
     raise DiceError(
         "These labels cannot be balanced: too much of the engraving is on one side. Put a mark on "
         "the blank faces, make the marks more alike, or use --no-balance.",

@@ -30,7 +30,7 @@ _SPREAD = 2.0  # how much more floor a recess takes where the face has room
 _BLANK = 0x2800
 _LETTERS = dict(zip("abcdefghijklmnopqrstuvwxyz", "⠁⠃⠉⠙⠑⠋⠛⠓⠊⠚⠅⠇⠍⠝⠕⠏⠟⠗⠎⠞⠥⠧⠺⠭⠽⠵", strict=True))
 _DIGITS = dict(zip("1234567890", _LETTERS.values(), strict=False))
-_SIGNS = {" ": chr(_BLANK), "+": "⠐⠖", "-": "⠐⠤", "\N{MINUS SIGN}": "⠐⠤"}
+_SIGNS = {" ": chr(_BLANK), "+": "⠐⠖", "-": "⠤", "\N{MINUS SIGN}": "⠐⠤"}
 _NUMBER_SIGN = "⠼"
 _FULL_CELL = "⠿"
 

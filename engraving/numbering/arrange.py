@@ -26,8 +26,8 @@ def arrange(
     rest's label, since it is labels that should be neighbours or sum evenly.
     """
     if how == "as-given":
-        by_face = [*values, *spare]
-    elif how == "spindown":
+        return [*values, *spare]
+    if how == "spindown":
         by_face = _placed([*values, *spare], np.argsort(spindown_path(solid)).tolist())
     elif len(set(values)) < len(values):
         counts = Counter([*values, *spare])

@@ -98,7 +98,7 @@ def _load(
     wanted = weight or BOLD
     shaper = min((_at_weight(face, wanted) for face in faces), key=lambda f: _misfit(f, wanted))
     title = _family_names(shaper.face)[0]
-    if weight and abs(shaper.get_style_value(hb.StyleTag.WEIGHT) - weight) > 100:
+    if weight and abs(shaper.get_style_value(hb.StyleTag.WEIGHT) - weight) > 150:
         raise DiceError(
             f"The font {title} has no weight near {weight}; leave out --weight, "
             "or use --thicken for bolder strokes.",

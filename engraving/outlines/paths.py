@@ -106,11 +106,11 @@ def tidied(shape: Outline) -> Outline:
     """A shape in mm with no more points than the tolerance needs, and no parts that touch."""
     shape = shape.simplify(CURVE_TOLERANCE - DRAWING_TOLERANCE)
     for gap in (0.004, 0.011, 0.03):
-        if shape.minimum_clearance > _CLEARANCE:
+        if shape.is_empty or (shape.minimum_clearance > _CLEARANCE and shape.boundary.is_simple):
             break
         for distance in (gap, -1.6 * gap, 0.6 * gap):  # fill hairline gaps, then drop hairlines
-            shape = shape.buffer(distance, join_style="mitre", mitre_limit=1.5)
-        shape = shape.simplify(gap / 2)
+            shape = shape.buffer(distance, quad_segs=2)
+        shape = shape.simplify(gap / 8)
     return MultiPolygon(polygons(shape))
 
 

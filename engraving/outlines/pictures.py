@@ -161,7 +161,11 @@ def _stroked(shape: svg.Shape, lines: list[Floats]) -> Outline:
     joins = {"round": "round", "bevel": "bevel"}.get(style.get("stroke-linejoin"), "mitre")
     limit = float(style.get("stroke-miterlimit", 4))
     radius = shape.stroke_width / 2
-    return shapely.union_all(shapely.buffer(paths, radius, 24, caps, joins, limit))
+    return shapely.union_all(
+        shapely.buffer(
+            paths, radius, quad_segs=24, cap_style=caps, join_style=joins, mitre_limit=limit
+        )
+    )
 
 
 def _dashed(line: shapely.LineString, dashes: list[float]) -> list[Outline]:

@@ -1,0 +1,80 @@
+"""A die drawn with its faces coloured by how often they come up."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from dicewright.polyhedra.vectors import Floats, cross, unit
+
+from .render import FROM_ABOVE
+
+RARE, EVEN, COMMON = (33, 102, 172), (240, 238, 232), (190, 48, 40)
+
+_LEAST_RANGE = 0.01  # so that a negligible bias stays pale
+
+
+class Facet(NamedTuple):
+    corners: Floats  # (n, 3), anticlockwise
+    label: str
+    bias: float  # its odds over its fair share, less 1
+
+
+class Patch(NamedTuple):
+    """A facet as it is seen, in a picture 200 wide."""
+
+    points: str
+    fill: str
+    label: str
+    x: float
+    y: float
+    font_size: float
+    ink: str
+
+
+def colour_range(facets: Sequence[Facet]) -> float:
+    """The bias that gets the full colour."""
+    return max([_LEAST_RANGE, *(abs(facet.bias) for facet in facets)])
+
+
+def bias_colour(bias: float, full: float) -> tuple[int, int, int]:
+    far = COMMON if bias > 0 else RARE
+    red, green, blue = (
+        round(a + (b - a) * abs(bias) / full) for a, b in zip(EVEN, far, strict=True)
+    )
+    return red, green, blue
+
+
+def two_sides(facets: Sequence[Facet], body: Floats) -> list[list[Patch]]:
+    """The views from above and from the opposite side. Each starts with the body's outline."""
+    middle, full = body.mean(axis=0), colour_range(facets)
+    scale = 95 / np.linalg.norm(body - middle, axis=1).max()
+    views = []
+    for view in (FROM_ABOVE, FROM_ABOVE * [[-1], [1], [-1]]):
+        to_page = view[:2].T * [scale, -scale]
+        outline = shapely.multipoints((body - middle) @ to_page + 100).convex_hull.simplify(0.2)
+        patches = [_patch(outline, "", (200, 198, 192))]
+        for corners, label, bias in facets:
+            if unit(cross(corners, np.roll(corners, -1, axis=0)).sum(axis=0)) @ view[2] > 1e-3:
+                seen = shapely.Polygon((corners - middle) @ to_page + 100).simplify(0.2)
+                patches.append(_patch(seen, label, bias_colour(bias, full)))
+        views.append(patches)
+    return views
+
+
+def _patch(shape: shapely.Geometry, label: str, colour: tuple[int, int, int]) -> Patch:
+    points = " ".join(f"{x:.1f},{y:.1f}" for x, y in shapely.get_coordinates(shape))
+    size = min(16, 2.4 * shape.area / shape.length * min(1, 2.2 / max(len(label), 1)))
+    ink = "#fff" if sum(colour) < 420 else "#1c1f24"
+    centre = shape.centroid
+    fill = "#{:02x}{:02x}{:02x}".format(*colour)
+    return Patch(
+        points,
+        fill,
+        label if size > 3 else "",
+        round(centre.x, 1),
+        round(centre.y, 1),
+        round(size, 1),
+        ink,
+    )

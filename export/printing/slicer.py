@@ -1,0 +1,107 @@
+"""Running PrusaSlicer."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from dicewright.polyhedra.errors import DiceError
+
+TIMEOUT = 120  # seconds for one slice
+MOST_PROFILE_BYTES = 1_000_000
+
+_NAMES = ("prusa-slicer", "prusa-slicer-console", "PrusaSlicer", "prusaslicer")
+_PLACES = (
+    "/Applications/PrusaSlicer.app/Contents/MacOS/PrusaSlicer",
+    "/Applications/Original Prusa Drivers/PrusaSlicer.app/Contents/MacOS/PrusaSlicer",
+    "C:/Program Files/Prusa3D/PrusaSlicer/prusa-slicer-console.exe",
+    "/var/lib/flatpak/exports/bin/com.prusa3d.PrusaSlicer",
+    "~/.local/share/flatpak/exports/bin/com.prusa3d.PrusaSlicer",
+)
+
+
+@dataclass(frozen=True)
+class Slicer:
+    program: str
+    settings: dict[str, str]
+
+    @classmethod
+    def open(cls, profile: Path, program: str | None = None) -> "Slicer":
+        """`profile` is what PrusaSlicer writes under File > Export > Export Config."""
+        candidates = [program] if program else [*_NAMES, *_PLACES]
+        found = next(filter(None, (shutil.which(Path(c).expanduser()) for c in candidates)), None)
+        if found is None:
+            raise DiceError(
+                f"{program or 'PrusaSlicer'} was not found. Install PrusaSlicer, name it with "
+                "--slicer, or slice the die yourself and use --correct-from."
+            )
+        with profile.open(encoding="utf-8-sig", errors="replace") as file:
+            text = file.read(MOST_PROFILE_BYTES + 1)
+        settings = dict(re.findall(r"^[ \t]*(\w+)[ \t]*=[ \t]*(.*?)[ \t]*$", text, re.MULTILINE))
+        if (
+            not settings
+            or len(text) > MOST_PROFILE_BYTES
+            or re.search(r"^\[\w+:", text, re.MULTILINE)
+        ):
+            raise DiceError(
+                f"{profile} is not one PrusaSlicer profile; write it with File > Export > Export Config."
+            )
+        settings.pop("binary_gcode", None)  # the default is text, which can be measured
+        return cls(found, {key.lower(): value for key, value in settings.items()})
+
+    @property
+    def bed_centre(self) -> str:
+        corners = re.findall(r"(-?[\d.]+)x(-?[\d.]+)", self.settings.get("bed_shape", ""))
+        points = np.array(corners or [(0, 0), (200, 200)], dtype=float)
+        return "{:g},{:g}".format(*(points.min(axis=0) + points.max(axis=0)) / 2)
+
+    def slice(self, model: bytes, name: str) -> bytes:
+        """The G-code for a mesh file, placed at the centre of the bed."""
+        with TemporaryDirectory(prefix="dicewright-") as temporary:
+            folder = Path(temporary)
+            source, profile, result = folder / name, folder / "profile.ini", folder / "sliced.gcode"
+            source.write_bytes(model)
+            profile.write_text("".join(f"{k} = {v}\n" for k, v in self.settings.items()), "utf-8")
+            command = [self.program, "--export-gcode", "--load", str(profile), "--center"]
+            status, said = self._run(
+                [*command, self.bed_centre, "--output", str(result), str(source)]
+            )
+            if status or not result.is_file():
+                raise DiceError(
+                    f"{self.program} made no G-code (exit status {status}). {_quoted(said)}"
+                )
+            return result.read_bytes()
+
+    def _run(self, command: list[str]) -> tuple[int, bytes]:
+        # In its own process group, so that a launcher script's children can be stopped with it.
+        with subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        ) as process:
+            try:
+                said, _ = process.communicate(timeout=TIMEOUT)
+            except subprocess.TimeoutExpired as expired:
+                raise DiceError(
+                    f"{self.program} did not finish in {TIMEOUT} s, and was stopped. "
+                    + _quoted(expired.output or b"")
+                ) from None
+            finally:
+                if process.returncode is None and hasattr(os, "killpg"):
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.kill()
+        return process.returncode, said
+
+
+def _quoted(output: bytes) -> str:
+    lines = [line for line in output.decode(errors="replace").splitlines() if "[trace]" not in line]
+    tail = "".join(f"\n  {line[:300]}" for line in lines[-6:] if line.strip())
+    return f"It said:{tail}" if tail else "It said nothing."

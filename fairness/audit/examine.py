@@ -1,0 +1,125 @@
+"""Everything that can be measured on one die."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dicewright.fairness.mass import Mass, mass_of
+from dicewright.polyhedra.errors import DiceError
+from dicewright.polyhedra.symmetry import Symmetry, find_symmetry
+from dicewright.polyhedra.vectors import Floats, length, on_sphere
+
+from .faces import Resting, find_faces
+from .hull import Hull
+from .specimens import Specimen
+from .toppling import resting_shares
+
+LIVELINESS = 4.2
+"""The Gibbs model's beta: midway between its fits to steel cuboids (3.9) and to prisms (4.5)."""
+
+SYMMETRY_TOLERANCE = 0.005
+"""How far a symmetry may move the surface, as a share of the die's radius."""
+
+
+def lively_odds(heights: Floats, volume: float, beta: float = LIVELINESS) -> Floats:
+    """From the height of the centre of mass on each face (Riemer, Stoyan and Obreschkow, 2014)."""
+    weights = np.exp(-beta * 2 * (heights - heights.min()) / volume ** (1 / 3))
+    return np.asarray(weights / weights.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Examination:
+    specimen: Specimen
+    hull: Hull
+    solid: Mass  # of the hull, filled evenly
+    centre: Floats  # of the shape
+    mass: Mass  # the die's own or, where that is unknown, the hull's
+    resting: Resting
+    scale: float = 1.0  # mm for each unit of the file
+
+    @classmethod
+    def of(cls, specimen: Specimen, centre: Floats | None = None) -> "Examination":
+        """The centre of the shape is the centroid of its hull, unless another is given."""
+        hull = Hull.of(specimen.points)
+        solid = mass_of(hull.mesh)
+        mass = specimen.mass or solid
+        heights = np.einsum("ti,ti->t", hull.mesh.corners[:, 0] - mass.centre, hull.normals)
+        if not heights.min() > 0:
+            raise DiceError("Its surface crosses itself too much to be weighed.")
+        resting = find_faces(hull, resting_shares(hull, mass.centre))
+        return cls(specimen, hull, solid, solid.centre if centre is None else centre, mass, resting)
+
+    @property
+    def offset(self) -> Floats | None:
+        return None if self.specimen.mass is None else (self.mass.centre - self.centre) * self.scale
+
+    @property
+    def size(self) -> float:
+        """Its height at rest, in mm."""
+        heights = self.across if len(self.downs) else np.ptp(self.hull.mesh.vertices, axis=0)
+        return float(np.median(heights)) * self.scale
+
+    @cached_property
+    def downs(self) -> Floats:
+        return np.array([face.down for face in self.resting.faces]).reshape(-1, 3)
+
+    def heights(self, point: Floats) -> Floats:
+        """Of a point above the table, on each face."""
+        return np.array([(face.corners[0] - point) @ face.down for face in self.resting.faces])
+
+    @cached_property
+    def gentle(self) -> Floats:
+        """Among throws that end on a face."""
+        shares = np.array([face.share for face in self.resting.faces])
+        return shares / (shares.sum() or 1)
+
+    @cached_property
+    def lively(self) -> Floats:
+        if not self.resting.faces:
+            return np.zeros(0)
+        return lively_odds(self.heights(self.mass.centre), self.solid.total)
+
+    @cached_property
+    def odds_if_even(self) -> tuple[Floats, Floats]:
+        """The gentle and the lively odds that the shape would have, if filled evenly."""
+        faces = find_faces(self.hull, resting_shares(self.hull, self.centre)).faces
+        shares = np.array([face.share for face in faces or self.resting.faces])
+        return shares / shares.sum(), lively_odds(self.heights(self.centre), self.solid.total)
+
+    @cached_property
+    def across(self) -> Floats:
+        """How tall the die stands on each face."""
+        return np.array([np.ptp(self.hull.mesh.vertices @ down) for down in self.downs])
+
+    @cached_property
+    def tolerance(self) -> float:
+        return SYMMETRY_TOLERANCE * float(length(self.hull.mesh.vertices - self.centre).max())
+
+    @cached_property
+    def symmetry(self) -> Symmetry | None:
+        if len(self.downs) < 2:
+            return None
+        points = self.hull.mesh.vertices - self.centre
+        if len(points) > 5_000:  # keep the outermost in many directions, which is as good
+            directions = np.vstack([self.downs, on_sphere(3_000)])
+            coarse = points[:: 1 + len(points) // 60_000]
+            outermost = np.unique([(coarse @ direction).argmax() for direction in directions])
+            points = np.vstack(
+                [coarse[outermost], *(f.corners - self.centre for f in self.resting.faces)]
+            )
+        return find_symmetry(points, self.downs, self.tolerance)
+
+    @cached_property
+    def inertia_departure(self) -> float | None:
+        """From the inertia averaged over the shape's symmetries, as a share of the latter."""
+        if self.symmetry is None or self.specimen.mass is None:
+            return None
+        turns, inertia = self.symmetry.matrices, self.mass.inertia
+        even = (turns @ inertia @ turns.transpose(0, 2, 1)).mean(axis=0)
+        return float(np.linalg.norm(inertia - even, 2) / np.linalg.norm(even, 2))
+
+
+def worst_bias(odds: Floats) -> float:
+    """The most that any face is from its fair share, as a share of that."""
+    return float(np.abs(odds * len(odds) - 1).max(initial=0))

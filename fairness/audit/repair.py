@@ -1,0 +1,80 @@
+"""Mending a leaky mesh far enough to weigh it, where that is safe."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from dicewright.fairness.topology import components, edge_keys
+from dicewright.polyhedra.mesh import Mesh
+from dicewright.polyhedra.vectors import Ints, length
+
+SEAM = 1e-5
+"""Points nearer than this share of the die's size are one point, written twice."""
+
+_SMALL_HOLES = 0.02  # of the surface; patching more would be inventing the die
+
+
+def without_slivers(mesh: Mesh) -> Mesh:
+    a, b, c = mesh.triangles.T
+    return Mesh(mesh.vertices, mesh.triangles[(a != b) & (b != c) & (c != a)])
+
+
+def mended(mesh: Mesh, notes: list[str]) -> Mesh | None:
+    """A mesh whose every edge is used equally in both directions, which is enough to weigh it."""
+    size = float(np.ptp(mesh.vertices, axis=0).max())
+    pairs = KDTree(mesh.vertices).query_pairs(SEAM * size, output_type="ndarray")
+    merged = components(len(mesh.vertices), pairs)
+    mesh = without_slivers(Mesh(mesh.vertices, merged[mesh.triangles]))
+    repairs = ["joining points that nearly met"] * bool(len(pairs))
+
+    turns = (np.roll(mesh.triangles, -1, axis=1) > mesh.triangles).sum(axis=1)
+    _, once = np.unique(
+        np.column_stack([np.sort(mesh.triangles), turns]), axis=0, return_index=True
+    )
+    repairs += ["dropping doubled triangles"] * (len(once) < len(turns))
+    mesh = Mesh(mesh.vertices, mesh.triangles[np.sort(once)])
+
+    wrong = _wound_wrongly(mesh)
+    mesh.triangles[wrong] = mesh.triangles[wrong, ::-1]
+    repairs += [f"turning {len(wrong):,} triangles over"] * bool(len(wrong))
+
+    patches = _patches(mesh)
+    if length(patches.area_vectors).sum() > _SMALL_HOLES * length(mesh.area_vectors).sum():
+        notes.append("The mesh has holes too large to patch, so its mass is unknown.")
+        return None
+    repairs += ["patching small holes"] * bool(len(patches.triangles))
+    how = ", ".join(repairs) or "joining its parts and allowing for edges shared by several faces"
+    notes.append(f"The mesh is not closed. It was weighed after {how}.")
+    return Mesh(patches.vertices, np.concatenate([mesh.triangles, patches.triangles]))
+
+
+def _wound_wrongly(mesh: Mesh) -> Ints:
+    """The triangles that disagree with most of the surface that they are part of."""
+    count, edges = len(mesh.triangles), mesh.edges
+    keys = edge_keys(np.sort(edges))
+    order = np.argsort(keys, kind="stable")
+    _, first, uses = np.unique(keys[order], return_index=True, return_counts=True)
+    a, b = order[first[uses == 2]], order[first[uses == 2] + 1]
+    # Node t is triangle t as it stands, and node t + count is the same turned over.
+    partner = b // 3 + count * (edges[a, 0] == edges[b, 0])
+    rows, columns = (
+        np.append(a // 3, a // 3 + count),
+        np.append(partner, (partner + count) % (2 * count)),
+    )
+    side = components(2 * count, np.column_stack([rows, columns]))
+    votes = np.bincount(side[:count], length(mesh.area_vectors), 2 * count)
+    return np.flatnonzero(votes[side[:count]] < votes[side[count:]])
+
+
+def _patches(mesh: Mesh) -> Mesh:
+    """A fan of triangles across each hole, from a new point at its middle."""
+    edges = mesh.edges
+    keys, index = np.unique(edge_keys(np.sort(edges)), return_inverse=True)
+    excess = np.bincount(index, np.sign(edges[:, 1] - edges[:, 0])).astype(int)
+    ends = np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
+    missing = np.repeat(np.where(excess[:, None] > 0, ends[:, ::-1], ends), np.abs(excess), axis=0)
+    _, hole = np.unique(components(len(mesh.vertices), missing)[missing[:, 0]], return_inverse=True)
+    sums = [np.bincount(hole, axis) for axis in mesh.vertices[missing[:, 0]].T]
+    middles = np.transpose(sums).reshape(-1, 3) / np.bincount(hole)[:, None]
+    return Mesh(
+        np.vstack([mesh.vertices, middles]), np.column_stack([missing, len(mesh.vertices) + hole])
+    )

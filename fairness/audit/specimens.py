@@ -1,0 +1,173 @@
+"""Sorting a file's triangles into dice, and weighing each, with what repair is safe."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+
+from dicewright.fairness.mass import Mass, combined, mass_of
+from dicewright.fairness.reading.meshes import Part
+from dicewright.fairness.topology import components, is_closed, shells
+from dicewright.polyhedra.errors import DiceError
+from dicewright.polyhedra.mesh import Mesh
+from dicewright.polyhedra.vectors import Floats, on_sphere
+
+from .repair import SEAM, mended, without_slivers
+
+MOST_DICE = 200
+MOST_SHELLS = 5_000
+
+
+@dataclass(eq=False)
+class Specimen:
+    """One die, however it was stored."""
+
+    name: str
+    points: Floats  # whose hull is its shape
+    mass: Mass | None  # None where it cannot be weighed
+    closed: bool = True
+    mesh: Mesh | None = None  # its first part, with the triangles in the file's order
+    voids: int = 0
+    densities: int = 1  # how many different ones
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class _Shell:
+    part: int
+    mesh: Mesh
+
+
+def specimens(parts: Sequence[Part], densities: Sequence[float] = ()) -> list[Specimen]:
+    """`densities` has one entry for each part of the file, or for each part of every die."""
+    found = []
+    for number, part in enumerate(parts):
+        mesh = without_slivers(Mesh.weld(part.corners))
+        pieces = shells(mesh)
+        order = np.argsort(pieces, kind="stable")
+        groups = np.split(order, np.flatnonzero(np.diff(pieces[order])) + 1) if len(order) else []
+        if len(groups) > MOST_SHELLS:  # loose triangles, unless their corners nearly meet
+            groups = [np.arange(len(order))]
+        found += [_Shell(number, mesh.select(g)) for g in sorted(groups, key=lambda g: g[0])]
+    if not found:
+        raise DiceError("It is flat: it encloses no volume.")
+    dice = _gathered(found)
+    if len(dice) > MOST_DICE:
+        raise DiceError(f"It holds more than the limit of {MOST_DICE} separate objects.")
+
+    def densities_of(die: list[_Shell]) -> dict[int, float]:
+        own = sorted({shell.part for shell in die})
+        if len(densities) == len(parts):
+            return {part: densities[part] for part in own}
+        if len(densities) not in (0, 1, len(own)):
+            names = ", ".join(part.name or "unnamed" for part in parts[:8])
+            raise DiceError(f"--density needs one number for each part, in this order: {names}.")
+        return {
+            part: densities[i % len(densities)] if densities else 1 for i, part in enumerate(own)
+        }
+
+    weighed = [_weighed(parts[die[0].part].name, die, densities_of(die)) for die in dice]
+    for specimen, die in zip(weighed, dice, strict=True):
+        names = list(dict.fromkeys(parts[shell.part].name for shell in die))
+        if len(names) > 1 and not densities:
+            specimen.notes.append(
+                f"Its parts ({', '.join(names[:8])}) were taken to be equally dense; "
+                "give --density to change that."
+            )
+    return weighed
+
+
+def _gathered(found: list[_Shell]) -> list[list[_Shell]]:
+    """Shells belong to one die unless some plane passes between them."""
+    if len(found) == 1:
+        return [found]
+    directions = np.vstack([np.eye(3), on_sphere(200)])
+    low, high = np.array([_spans(shell.mesh.vertices, directions) for shell in found]).swapaxes(
+        0, 1
+    )
+    slack = SEAM * (high - low).max()
+    links = []
+    for i in range(len(found)):
+        boxed = np.flatnonzero(
+            ((low[:i, :3] <= high[i, :3] + slack) & (high[:i, :3] >= low[i, :3] - slack)).all(1)
+        )
+        meet = ((low[boxed] <= high[i] + slack) & (high[boxed] >= low[i] - slack)).all(axis=1)
+        links += [(i, j) for j in boxed[meet]]
+    roots = components(len(found), np.array(links, dtype=int).reshape(-1, 2))
+    return [[found[i] for i in np.flatnonzero(roots == root)] for root in np.unique(roots)]
+
+
+def _spans(points: Floats, directions: Floats) -> tuple[Floats, Floats]:
+    """The least and the greatest extent along each direction."""
+    chunks = (directions @ chunk.T for chunk in np.array_split(points, 1 + len(points) // 20_000))
+    lows, highs = zip(*((along.min(axis=1), along.max(axis=1)) for along in chunks), strict=True)
+    return np.min(lows, axis=0), np.max(highs, axis=0)
+
+
+def _weighed(name: str, die: list[_Shell], densities: dict[int, float]) -> Specimen:
+    meshes = {part: Mesh.join([s.mesh for s in die if s.part == part]) for part in densities}
+    points = np.concatenate([mesh.vertices for mesh in meshes.values()])
+    specimen = Specimen(name, points, None, mesh=next(iter(meshes.values())))
+    specimen.densities = len(set(densities.values()))
+    specimen.closed = all(is_closed(shell.mesh) for shell in die)
+    pieces = [(shell.mesh, densities[shell.part]) for shell in die]
+    if not specimen.closed:
+        # Faces of one surface may be stored as separate parts, as when each has its own colour.
+        pieces = []
+        for density in dict.fromkeys(densities.values()):
+            mesh = Mesh.join([mesh for part, mesh in meshes.items() if densities[part] == density])
+            if (whole := mended(mesh, specimen.notes)) is None:
+                return specimen
+            labels = shells(whole)
+            pieces += [
+                (whole.select(np.flatnonzero(labels == n)), density) for n in np.unique(labels)
+            ]
+    specimen.mass = _net_mass(pieces, specimen)
+    return specimen
+
+
+def _net_mass(pieces: list[tuple[Mesh, float]], specimen: Specimen) -> Mass | None:
+    """The outermost shell is solid, whichever way it is wound. Those wound against it are voids."""
+    masses = [mass_of(mesh, density) for mesh, density in pieces]
+    sizes = [abs(mass.total) / density for mass, (_, density) in zip(masses, pieces, strict=True)]
+    outer = int(np.argmax(sizes))
+    if masses[outer].total < 0:
+        specimen.notes.append("The mesh is inside out; it was turned the right way.")
+        pieces = [
+            (Mesh(mesh.vertices, mesh.triangles[:, ::-1]), density) for mesh, density in pieces
+        ]
+        masses = [mass_of(mesh, density) for mesh, density in pieces]
+    if not masses[outer].total:
+        return None
+    hollow = [mass.total < -1e-9 * masses[outer].total for mass in masses]
+    specimen.voids = sum(hollow)
+    if len(pieces) - specimen.voids > 1:
+        masses = _without_overlaps(pieces, masses, hollow, specimen.notes)
+    return combined(masses) if sum(mass.total for mass in masses) > 0 else None
+
+
+def _without_overlaps(
+    pieces: list[tuple[Mesh, float]], masses: list[Mass], hollow: list[bool], notes: list[str]
+) -> list[Mass]:
+    """Where solids overlap, the smaller one takes the place of the larger, as in a slicer."""
+    solids = sorted(
+        ((mesh.solid(), d) for (mesh, d), void in zip(pieces, hollow, strict=True) if not void),
+        key=lambda entry: entry[0].volume(),
+    )
+    largest, density = solids[-1]
+    voids = [
+        Mesh(m.vertices, m.triangles[:, ::-1])
+        for (m, _), v in zip(pieces, hollow, strict=True)
+        if v
+    ]
+    for void in voids:
+        largest -= void.solid()
+    doubled, taken = [], solids[0][0]
+    for solid, its_density in chain(solids[1:-1], [(largest, density)]):
+        if (shared := solid ^ taken).volume() > 1e-6 * largest.volume():
+            doubled.append(mass_of(Mesh.of(shared), -its_density))
+        taken += solid
+    if doubled:
+        notes.append("Its solids overlap; what they share was counted once.")
+    return masses + doubled

@@ -1,0 +1,86 @@
+"""Text and spreadsheets as rows of cells."""
+
+import csv
+import json
+import re
+from io import BytesIO, StringIO
+from itertools import islice
+
+from dicewright.polyhedra.errors import DiceError
+
+from .archives import open_archive
+
+MOST_TABLE_BYTES = 50_000_000
+MOST_CELLS = 10_000_000
+
+Row = tuple[str, ...]
+
+_COMMENT = re.compile(
+    r'^[ \t"]*(?:#(?![\w ]{0,12}[,;\t])|//|sep=.\s*$).*$', re.MULTILINE | re.IGNORECASE
+)
+
+
+def read_rows(data: bytes) -> list[Row]:
+    """Cells without their padding. Comments and blank rows are left out, and empty cells kept."""
+    if len(data) > MOST_TABLE_BYTES:
+        raise DiceError(f"It is over the limit of {MOST_TABLE_BYTES // 10**6} MB.")
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise DiceError("It is an old Excel file; save it as .xlsx or .csv.")
+    if data.startswith(b"PK\x03\x04"):
+        return _split(_workbook_as_text(data), "\t")
+    # Editors' UTF-8 and UTF-16 are told apart just as JSON's are.
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    if "\0" in text:
+        raise DiceError("It is not text, or a spreadsheet in .xlsx.")
+    text = _COMMENT.sub("", StringIO(text, newline=None).read())
+    return _split(text, _separator(text))
+
+
+def _separator(text: str) -> str:
+    """Whichever is on the most lines at the end of the text, where no title can mislead."""
+    lines = [line for line in text[-20_000:].split("\n")[-60:] if line.strip()]
+    for mark in "\t;|,:":  # in this order, since a decimal comma can stand inside a cell
+        if 2 * sum(mark in line for line in lines) > len(lines):
+            return mark
+    return next((mark for mark in "\t;," if mark in "".join(lines[-2:]) and len(lines) < 5), " ")
+
+
+def _split(text: str, separator: str) -> list[Row]:
+    lines = text.split("\n")
+    if sum(map(text.count, {separator, "\n"})) > MOST_CELLS:
+        raise DiceError(f"It has more than the limit of {MOST_CELLS:,} cells.")
+
+    # A long log has few distinct lines, so each is split once.
+    def cells(line: str) -> Row:
+        line = line.strip(" |" if separator == "|" else " ").replace("\xa0", " ")
+        if separator == " " and '"' not in line:
+            return tuple(re.split(r"[\s,;]+", line.strip(",;\t")))
+        split = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        return tuple(cell.strip() for cell in split)
+
+    try:
+        rows = {line: cells(line) for line in set(lines)}
+    except csv.Error as error:
+        raise DiceError(f"It cannot be read as a table: {error}.") from None
+    rows = {line: row for line, row in rows.items() if "".join(row).strip("-=: ") or row == ("-",)}
+    return [rows[line] for line in lines if line in rows]
+
+
+def _workbook_as_text(data: bytes) -> str:
+    """The first sheet that holds anything."""
+    from openpyxl import load_workbook
+
+    open_archive(BytesIO(data), 6 * MOST_TABLE_BYTES)
+    try:
+        for sheet in load_workbook(BytesIO(data), read_only=True, data_only=True).worksheets:
+            sheet.reset_dimensions()
+            rows = islice(sheet.iter_rows(values_only=True), MOST_CELLS)
+            lines = (
+                "\t".join("" if v is None else " ".join(str(v).split()) for v in row)
+                for row in rows
+            )
+            if (text := _COMMENT.sub("", "\n".join(lines))).strip():
+                return text
+    except Exception as error:  # openpyxl raises whatever its parsers happen to
+        raise DiceError(f"It is not a spreadsheet in .xlsx that can be read ({error}).") from None
+    return ""

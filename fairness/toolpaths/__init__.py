@@ -1,0 +1,1 @@
+"""Weighing a die as a slicer has laid it down. The figures are of commanded extrusion."""
