@@ -50,7 +50,8 @@ class Balance:
         return self._removed(depths)[:, 0]
 
     def by_face(self, volumes: Floats) -> Floats:
-        return np.bincount([mark.spot.face for mark in self.marks], volumes, self.faces)
+        faces = [mark.spot.face for mark in self.marks]
+        return np.bincount(faces, volumes, self.faces).astype(float)
 
     def is_equal(self, depths: Floats) -> bool:
         lost = self.by_face(self.volumes(depths))

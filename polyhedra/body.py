@@ -48,7 +48,7 @@ class Body:
 
     def rim(self, rest: int) -> Floats:
         """The corners of the flat that the die lies on."""
-        return self.core.corners(rest) + self.finish.round * self.core.normals[rest]
+        return np.asarray(self.core.corners(rest) + self.finish.round * self.core.normals[rest])
 
     @cached_property
     def hull(self) -> Manifold:
@@ -74,7 +74,7 @@ class Body:
         """The blank's first moment about the centre, in mm^4."""
         if self.solid.self_centring:
             return np.zeros(3)
-        return (_centroid(self.blank) - self.centre) * self.blank.volume()
+        return np.asarray((_centroid(self.blank) - self.centre) * self.blank.volume())
 
     def _panel(self, rest: int) -> Manifold:
         """What is cut from a face to leave its bumpers standing."""

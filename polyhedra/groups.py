@@ -62,4 +62,4 @@ def axial(n: int, kind: Literal["Cv", "D", "Dh", "Dd"]) -> Floats:
 
 def _key(array: Floats) -> bytes:
     # The odd factor keeps halves and other tidy entries away from a rounding boundary.
-    return np.rint(array * 123457.3).astype(np.int64).tobytes()
+    return bytes(np.rint(array * 123457.3).astype(np.int64).tobytes())

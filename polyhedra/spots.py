@@ -171,7 +171,7 @@ def _towards_edge(sharp: Polytope, face: int, edge: Floats) -> Floats:
 
 
 def _best_up(body: Body, face: int, aspect: float) -> Floats:
-    """Towards the sharpest corner, or square to the sides of a rectangle, unless that is cramped."""
+    """Towards the sharpest corner, or square to a rectangle's sides, unless that is cramped."""
     corners, normal = body.sharp.corners(face), body.sharp.normals[face]
     spokes = corners - corners.mean(axis=0)
     sides = np.roll(corners, -1, axis=0) - corners

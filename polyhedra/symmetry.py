@@ -18,12 +18,12 @@ class Symmetry:
 
     @property
     def rotations(self) -> Floats:
-        return self.matrices[np.linalg.det(self.matrices) > 0]
+        return np.asarray(self.matrices[np.linalg.det(self.matrices) > 0])
 
     @property
     def transitive(self) -> bool:
         """Whether the group carries every normal onto every other."""
-        return len(set(self.images[:, 0].tolist())) == self.images.shape[1]
+        return bool(len(set(self.images[:, 0].tolist())) == self.images.shape[1])
 
     @property
     def symbol(self) -> str:

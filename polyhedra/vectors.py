@@ -30,7 +30,7 @@ def length(vectors: Floats) -> Floats:
 def unit(vectors: ArrayLike) -> Floats:
     """The vectors scaled to length 1. A zero vector stays zero."""
     array = np.asarray(vectors, dtype=float)
-    return array / np.maximum(length(array), 1e-300)[..., None]
+    return np.asarray(array / np.maximum(length(array), 1e-300)[..., None])
 
 
 def frame(normal: Floats, up: Floats | None = None) -> Floats:

@@ -20,11 +20,13 @@ AUDIT_METHOD = (
     "shape is its convex hull; for G-code it is the stack of each layer's convex outline.",
     "The gentle model lets the die topple with no momentum from every orientation. The lively "
     f"model weighs each face by the height of the centre of mass (Gibbs, beta {LIVELINESS}). Both "
-    "are given among throws that end on a face. Bias is a face's odds over its fair share, less one.",
+    "are given among throws that end on a face. Bias is a face's odds over its fair share, less "
+    "one.",
     "Simulated odds come from rigid-body throws on a table. Their intervals hold together with 95% "
     "confidence, and cover sampling alone, not errors of the model.",
     "The rolls to notice a bias are those with which a chi-squared test at 5% finds it four times "
-    "in five. Real dice have shown more bias than either model predicts. No die was weighed or rolled.",
+    "in five. Real dice have shown more bias than either model predicts. No die was weighed or "
+    "rolled.",
 )
 ROLLS_METHOD = (
     "The counts are tested with Pearson's chi-squared. With few rolls its p-value is exact, or "
@@ -109,7 +111,8 @@ def _audit_facts(report: dict[str, Any]) -> list[tuple[str, str]]:
         facts += [
             (
                 "simulated",
-                f"{run['rolls']:,} rolls, restitution {run['restitution']:g}, friction {run['friction']:g}",
+                f"{run['rolls']:,} rolls, restitution {run['restitution']:g}, friction "
+                f"{run['friction']:g}",
             ),
             (
                 "not counted",
@@ -149,7 +152,7 @@ def rolls_section(report: dict[str, Any]) -> Section:
         notes=report["notes"],
         facets=facets,
         body=np.concatenate([facet.corners for facet in facets] or [np.zeros((0, 3))]),
-        caption="How often each value came up, drawn on a usual die. Yours may be laid out otherwise.",
+        caption="How often each value came up, on a usual die. Yours may be laid out otherwise.",
         columns=["face", "count", "share", "expected", "interval"],
         lines=lines,
         range_title="bias, with its interval",

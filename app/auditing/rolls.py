@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from dicewright.fairness.audit.verdict import percent, roughly
-from dicewright.fairness.rolls.records import MOST_FACES, Record, face_label
+from dicewright.fairness.rolls.cells import face_label
+from dicewright.fairness.rolls.records import Record
 from dicewright.fairness.rolls.statistics import Assessment, assess, serial_p_value
+from dicewright.fairness.rolls.unseen import all_faces
 from dicewright.polyhedra.errors import DiceError
 from dicewright.polyhedra.vectors import Floats, Ints
-
-_USUAL_SIDES = (2, 3, 4, 6, 8, 10, 12, 20, 30, 100)
 
 
 @dataclass(frozen=True)
@@ -93,9 +93,10 @@ def _verdict(
         ).replace(".0% conf", "% conf")
     assert found.rolls_needed is not None
     return (
-        f"Too few rolls to tell. Nothing stands out yet (p = {found.p_value:.2g}), but a face could "
-        f"still be {percent(found.within)} from its share. About {roughly(found.rolls_needed)} "
-        f"rolls in all are needed to bring that within {100 * expected.tolerance:g}%."
+        f"Too few rolls to tell. Nothing stands out yet (p = {found.p_value:.2g}), but a face "
+        f"could still be {percent(found.within)} from its share. About "
+        f"{roughly(found.rolls_needed)} rolls in all are needed to bring that within "
+        f"{100 * expected.tolerance:g}%."
     )
 
 
@@ -109,7 +110,7 @@ def _weights(record: Record, expected: Expectation, notes: list[str]) -> dict[st
         pairs = (entry.rpartition("=") for entry in entries)
         return {face_label(face.strip()): _weight(weight) for face, _, weight in pairs}
     faces = Counter(map(face_label, expected.faces)) or Counter(
-        _faces(record, expected.sides or len(entries) or None, notes)
+        all_faces(record, expected.sides or len(entries) or None, notes)
     )
     if not entries:
         return {face: float(times) for face, times in faces.items()}
@@ -121,93 +122,11 @@ def _weights(record: Record, expected: Expectation, notes: list[str]) -> dict[st
 
 
 def _weight(text: str) -> float:
-    try:
-        weight = (
-            float(Fraction(text.strip(" %").replace(",", ".")))
-            if len(text) < 30 and "e" not in text.lower()
-            else 0
-        )
-    except (ValueError, ZeroDivisionError):
-        weight = 0
+    number = text.strip(" %").replace(",", ".")
+    well_formed = re.fullmatch(r"\d{0,9}\.?\d{1,12}|\d{1,9}/[1-9]\d{0,8}", number)
+    weight = float(Fraction(number)) if well_formed else 0
     if weight <= 0:
         raise DiceError(
             f'--expect: "{text.strip()}" should be a number above 0, such as 2, 0.25 or 1/6.'
         )
     return weight
-
-
-def _faces(record: Record, sides: int | None, notes: list[str]) -> list[str]:
-    """Every face of the die, with those that never came up."""
-    seen = list(record.counts)
-    numeric = all(re.fullmatch(r"-?\d+", face) for face in seen)
-    if record.sequence is not None or numeric:
-        seen.sort(key=int if numeric else None)
-    named = re.search(r"\bd(\d{1,3})\b", record.name, re.IGNORECASE)
-    if (
-        sides is None
-        and named
-        and len(seen) <= int(named[1]) >= max(map(int, seen) if numeric else [0])
-    ):
-        sides = int(named[1])
-    if sides == len(seen):
-        return seen
-
-    full = _run_through([int(face) for face in seen], sides, record) if numeric and seen else None
-    if full is not None:
-        spelling = {int(face): face for face in seen}
-        faces = [spelling.get(n, "00" if (n, full.step) == (0, 10) else str(n)) for n in full]
-        if sides is None and (missing := [face for face in faces if face not in record.counts]):
-            notes.append(
-                f"Taken to have {len(faces)} sides, of which {', '.join(missing[:12])} never came up; "
-                "give --sides or --faces if that is wrong."
-            )
-        return faces
-    if sides is None:
-        if record.sequence is not None:
-            notes.append(
-                f"Taken to have only the {len(seen)} faces that came up; give --faces if it has more."
-            )
-        return seen
-    if sides < len(seen) or (
-        numeric
-        and record.sequence is not None
-        and len(seen) > sides / 2
-        and int(seen[0]) >= 0
-        and _mostly_within(record, sides)
-    ):
-        return [str(n + 1) for n in range(sides)] if numeric else seen[:sides]
-    return seen + [f"(unseen {n + 1})" for n in range(sides - len(seen))]
-
-
-def _mostly_within(record: Record, sides: int) -> bool:
-    """Whether values beyond 1 to `sides` are so rare as to be slips of the pen."""
-    inside = sum(count for face, count in record.counts.items() if 1 <= int(face) <= sides)
-    return inside > 0.9 * sum(record.counts.values())
-
-
-def _run_through(numbers: list[int], sides: int | None, record: Record) -> range | None:
-    """The usual run of values (1 to N, 0 to N-1, or tens) that these belong to, if any."""
-    if len(set(numbers)) < len(numbers):  # both 0 and 00
-        return None
-    step = (
-        10
-        if all(n % 10 == 0 for n in numbers) and (len(numbers) > 2 or "00" in record.counts)
-        else 1
-    )
-    first = 0 if numbers[0] == 0 or (step == 10 and numbers[-1] < 100) else step
-    reached, rolls = (numbers[-1] - first) // step + 1, sum(record.counts.values())
-    if numbers[0] < 0 or reached > (sides or MOST_FACES):
-        return None
-    if sides is None:
-        # With so many rolls, a die with that many sides would have shown more of them.
-        if len(numbers) < 0.7 * reached * (1 - np.exp(-rolls / reached)):
-            return None
-        sides = reached
-        if record.sequence is not None:  # the highest face may be one that never came up
-            usual = next((n for n in _USUAL_SIDES if n >= reached), reached)
-            sides = (
-                usual
-                if len(numbers) < reached or usual == reached + 1 or rolls < 5 * usual
-                else reached
-            )
-    return range(first, first + step * sides, step)

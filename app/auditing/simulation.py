@@ -27,7 +27,8 @@ def can_simulate() -> bool:
 def require_simulator() -> None:
     if not can_simulate():
         raise DiceError(
-            'The simulator is an optional extra. In the Dicewright folder, run pip install ".[simulate]"; '
+            "The simulator is an optional extra. In the Dicewright folder, run pip install "
+            '".[simulate]"; '
             "or anywhere, pip install numba."
         )
 

@@ -83,7 +83,7 @@ def run(given: Namespace) -> int:
                 errors.append(f"{name}: {getattr(error, 'strerror', None) or error}")
                 continue
             reports += [die.report for die in audit.dice]
-            sections += map(audit_section, audit.dice)
+            sections += [audit_section(die) for die in audit.dice]
             extruded += [] if audit.extruded_mm is None else [audit.extruded_mm]
 
     if reports and given.html:

@@ -24,8 +24,8 @@ class Face(Options):
 
     label: LabelText | None = None
     font: Text | None = None
-    scale: Number = Field(1.0, ge=0.3, le=3)
-    turn: Number = Field(0.0, ge=-360, le=360)
+    scale: Number = Field(default=1.0, ge=0.3, le=3)
+    turn: Number = Field(default=0.0, ge=-360, le=360)
 
 
 class Design(Options):

@@ -47,11 +47,13 @@ def parse(data: bytes) -> Table:
     version = table.pop("format", None)
     if type(version) is int and version > FORMAT:
         raise DiceError(
-            f"It is in format {version}, and this Dicewright reads format {FORMAT}; upgrade Dicewright."
+            f"It is in format {version}, and this Dicewright reads format {FORMAT}; upgrade "
+            "Dicewright."
         )
     if version != FORMAT:
         raise DiceError(
-            f"format: the file must start with format = {FORMAT}. (Mesh files are chosen by file-format.)"
+            f"format: the file must start with format = {FORMAT}. (Mesh files are chosen by "
+            "file-format.)"
         )
     return table
 

@@ -97,7 +97,8 @@ def from_gcode(paths: Sequence[Path]) -> Maker:
         made.report["sliced_offset_before_um"] = round(before, 2)
         made.report["correction"] = (
             f"{paths[-1].name} was {before:.1f} micrometres off; the depths now lean against that. "
-            "Slice the new file the same way and audit it. To go on, add it as one more --correct-from."
+            "Slice the new file the same way and audit it. To go on, add it as one more "
+            "--correct-from."
         )
         made.report["warnings"] += _layer_warning(made, printed)
         return made
@@ -113,7 +114,9 @@ def _next_aim(rounds: Sequence[_Round]) -> Floats:
     """Step from the latest round, more gently each time that the best has not been bettered."""
     errors = [float(length(each.offset_um)) for each in rounds]
     stale = len(errors) - 1 - int(np.argmin(errors))
-    return np.array(rounds[-1].made.design.aim) - _GAIN / (1 + stale / 2) * rounds[-1].offset_um
+    return np.asarray(
+        np.array(rounds[-1].made.design.aim) - _GAIN / (1 + stale / 2) * rounds[-1].offset_um
+    )
 
 
 def _towards(design: Design, aim: Floats) -> Made:
@@ -165,8 +168,9 @@ def _reported(best: _Round, first: _Round) -> Made:
     )
     if best.printed.fill < _SOLID:
         report["warnings"].append(
-            "The profile does not print it solid. Sparse infill moves the centre by more than marks "
-            "can reliably undo, and differently at each place on the bed; set the infill to 100%."
+            "The profile does not print it solid. Sparse infill moves the centre by more than "
+            "marks can reliably undo, and differently at each place on the bed; set the infill to "
+            "100%."
         )
     elif after > GOAL_UM:
         report["warnings"].append(
@@ -182,6 +186,6 @@ def _layer_warning(made: Made, printed: Printed) -> list[str]:
     if abs(whole - height) < 0.005:
         return []
     return [
-        f"Its height of {height:.2f} mm is not a whole number of layers, so it will print squashed or "
-        f"stretched; use --size {round(made.report['size_mm'] * whole / height, 3):g}."
+        f"Its height of {height:.2f} mm is not a whole number of layers, so it will print squashed "
+        f"or stretched; use --size {round(made.report['size_mm'] * whole / height, 3):g}."
     ]

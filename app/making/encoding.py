@@ -39,5 +39,5 @@ def verified_file(
         parts = [next(read_back) for _ in model.parts]
         if promise is None:
             verify_solid(parts)
-        measurements.append(promise and verify(parts, promise))
+        measurements.append(None if promise is None else verify(parts, promise))
     return data, measurements

@@ -30,9 +30,9 @@ def die_files(made: Made, wanted: Extras) -> Files:
         work = made.workings
         yield "-net.svg", net_svg(made.design.title, work.sharp, work.labels)
     if wanted.box == "screw":
-        from .gift import screw_box_files
+        from .gift import box_files, make_screw_box
 
-        yield from screw_box_files(made, wanted)
+        yield from box_files(make_screw_box(made, wanted), made.design)
 
 
 def set_files(dice_set: DiceSet, dice: Sequence[Made]) -> Files:
@@ -42,9 +42,9 @@ def set_files(dice_set: DiceSet, dice: Sequence[Made]) -> Files:
         kind: FileFormat = "3mf" if inlaid else first.written_as
         yield f"-plate.{kind}", _plate(dice, wanted, kind)
     if wanted.box == "tray" or (wanted.gift and wanted.box is None):
-        from .gift import tray_files
+        from .gift import box_files, make_tray
 
-        yield from tray_files(dice_set, dice)
+        yield from box_files(make_tray(dice_set, dice), first)
     if wanted.gift:
         from .gift import card_file
 

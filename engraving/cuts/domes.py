@@ -91,12 +91,18 @@ class Recess(Groove):
         self._standing = (domes + self.bar.removed(self.BAR_HEIGHT)) * [1, 1, 1, -1]
 
     def removed(self, depth: float) -> Floats:
-        return super().removed(depth) - self._standing + [0, 0, 0, self._standing[0] * depth]
+        return np.asarray(
+            super().removed(depth) - self._standing + [0, 0, 0, self._standing[0] * depth]
+        )
 
     def relief(self, depth: float) -> Manifold:
-        hanging = _copies(self._ball.cap_solid(self.DOT_HEIGHT), self.dots)
-        hanging += self.bar.cutter(self.BAR_HEIGHT)
-        return hanging.mirror((0, 0, 1)).translate((0, 0, -depth))
+        bar = self.bar.cutter(self.BAR_HEIGHT).mirror((0, 0, 1))
+        return (self.domes(self.dots) + bar).translate((0, 0, -depth))
+
+    @classmethod
+    def domes(cls, dots: Floats) -> Manifold:
+        """Braille dots at these (n, 2) centres, standing on z = 0."""
+        return _copies(cls._ball.cap_solid(cls.DOT_HEIGHT).mirror((0, 0, 1)), dots)
 
     def drawing(self, depth: float) -> Outline:
         return self.bar.outline.union(_discs(self.DOT_WIDTH / 2, self.dots))

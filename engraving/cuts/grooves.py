@@ -96,7 +96,7 @@ class SlopedGroove(Groove):
 
 
 def _section(shape: Outline) -> Floats:
-    return shape.area * np.array([1, *shape.centroid.coords[0]])
+    return np.asarray(shape.area * np.array([1, *shape.centroid.coords[0]]))
 
 
 def _triangles(shape: Outline) -> Floats:

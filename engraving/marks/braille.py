@@ -84,7 +84,7 @@ def braille_motifs(labels: Sequence[Label], code: Code) -> dict[Label, Motif]:
     rows = 4 if any(ord(cell) - _BLANK > 63 for cell in "".join(cells.values())) else 3
     radius = Recess.DOT_WIDTH / 2
 
-    every_dot = shapely.MultiPoint(_dots(("⣿" if rows == 4 else _FULL_CELL) * columns))
+    every_dot = shapely.MultiPoint(dot_centres(("⣿" if rows == 4 else _FULL_CELL) * columns))
     _, lowest, right, _ = every_dot.bounds
     half, level = max(right + radius, 3.0), lowest - radius - _BAR_GAP - _BAR_WIDTH / 2
     bar = shapely.box(-half, level - _BAR_WIDTH / 2, half, level + _BAR_WIDTH / 2)
@@ -96,7 +96,7 @@ def braille_motifs(labels: Sequence[Label], code: Code) -> dict[Label, Motif]:
     def motif(text: str) -> Motif:
         def cut(_: float, room: Region) -> Recess:
             outline = tidied(roomy.intersection(shapely.Polygon(room.corners())))
-            return Recess(outline, _dots(cells[text]) + lift, bar)
+            return Recess(outline, dot_centres(cells[text]) + lift, bar)
 
         complaint = "Braille is never scaled, and this face has no room for it and a fingertip"
         return Motif(hull, "braille", cut, lambda _: complaint, least=1, usual=1, most=1)
@@ -104,7 +104,7 @@ def braille_motifs(labels: Sequence[Label], code: Code) -> dict[Label, Motif]:
     return {label: motif(label.text) for label in labels}
 
 
-def _dots(cells: str) -> Floats:
+def dot_centres(cells: str) -> Floats:
     """(n, 2) centres, about the middle of a row of six-dot cells."""
     column_and_row = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
     centres = [

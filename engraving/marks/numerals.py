@@ -127,7 +127,7 @@ def _picture(text: str, tolerance: float) -> Outline:
 
 def _to_common_height(labels: Sequence[Label], lettering: Lettering) -> dict[Label, Outline]:
     """In each font, the shortest number is 1 tall; where there is none, the tallest label is."""
-    drawn = {}
+    drawn: dict[Label, Outline] = {}
     spacing = 0.35 * lettering.growth  # in ems: keeps grown digits 4 mm tall from merging
     for font in dict.fromkeys(label.font or lettering.font for label in labels):
         shapes = {

@@ -112,7 +112,7 @@ def _openings(solid: Solid, sizes: tuple[int, ...]) -> list[Ints]:
         pairs = np.column_stack([near, solid.opposites[near]]).ravel()
         paired[pairs] = groups[np.argsort(unpaired, kind="stable")]
         openings.append(paired)
-    return openings
+    return list(openings)
 
 
 def _tenure(step: int, size: int) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
 
 import shapely
@@ -146,17 +147,40 @@ def _family(name: str) -> list[hb.Face]:
     return families[name.casefold()]
 
 
+def file_covering(text: str) -> Path:
+    """For names on boxes and cards: the bundled font, or an installed one that can set them."""
+    wanted = set(map(ord, text))
+    if load_font().covers(text):
+        return BUNDLED_BOLD
+    covering = [
+        (_misfit(hb.Font(face), BOLD), path)
+        for path in _installed_files()
+        for face in islice(_faces([path]), 1)
+        if "glyf" in face.table_tags and wanted <= set(face.unicodes)  # a PDF can embed TrueType
+    ]
+    if not covering:
+        missing = "".join(dict.fromkeys(char for char in text if not load_font().covers(char)))
+        raise DiceError(
+            f'No installed TrueType font has "{missing[:20]}"; install one, or reword it.'
+        )
+    return min(covering)[1]
+
+
 @cache
-def _installed() -> dict[str, list[hb.Face]]:
+def _installed_files() -> list[Path]:
     from find_system_fonts_filename import FindSystemFontsFilenameException as NoFontListError
     from find_system_fonts_filename import get_system_fonts_filename
 
     try:
-        paths = sorted(map(Path, get_system_fonts_filename()))
+        return sorted(map(Path, get_system_fonts_filename()))
     except NoFontListError:
-        paths = []
+        return []
+
+
+@cache
+def _installed() -> dict[str, list[hb.Face]]:
     families: dict[str, list[hb.Face]] = {}
-    for face in _faces([*sorted(BUNDLED.glob("*.ttf")), *paths]):
+    for face in _faces([*sorted(BUNDLED.glob("*.ttf")), *_installed_files()]):
         for name in {*_family_names(face), face.get_name(hb.OTNameIdPredefined.FULL_NAME) or ""}:
             families.setdefault(name.casefold(), []).append(face)
     return families

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil, sqrt
+from typing import TypeAlias
 
 import numpy as np
 import shapely
@@ -12,7 +13,7 @@ from shapely.geometry.base import BaseGeometry
 from dicewright.polyhedra.mesh import CURVE_TOLERANCE
 from dicewright.polyhedra.vectors import Floats
 
-Outline = BaseGeometry
+Outline: TypeAlias = BaseGeometry
 Point = tuple[float, float]
 
 DRAWING_TOLERANCE = 0.2 * CURVE_TOLERANCE
@@ -80,12 +81,12 @@ def moved(shape: Outline, scale: float = 1.0, shift: Floats | Point = (0, 0)) ->
 
 def middle(shape: Outline) -> Floats:
     """The centre of the bounding box."""
-    return np.reshape(shape.bounds, (2, 2)).mean(axis=0)
+    return np.asarray(np.reshape(shape.bounds, (2, 2)).mean(axis=0))
 
 
 def extent(shape: Outline) -> Floats:
     """Width and height."""
-    return np.ptp(np.reshape(shape.bounds, (2, 2)), axis=0)
+    return np.asarray(np.ptp(np.reshape(shape.bounds, (2, 2)), axis=0))
 
 
 def polygons(shape: Outline) -> list[Polygon]:

@@ -15,7 +15,7 @@ _OVERSAMPLE = 2
 
 
 def render(mesh: Mesh, colours: Floats, view: Floats, pixels: int) -> Image.Image:
-    """A square RGBA picture. `colours` is (t, 3), from 0 to 255; the viewer looks down `view[2]`."""
+    """A square RGBA picture. `colours` is (t, 3), 0 to 255; the viewer looks down `view[2]`."""
     size = pixels * _OVERSAMPLE
     points = mesh.vertices @ view.T
     points -= (points.min(axis=0) + points.max(axis=0)) / 2
@@ -43,7 +43,7 @@ def _nearest_triangle(corners: Floats, size: int) -> Ints:
     top, mid, bottom = corners[triangle].transpose(1, 0, 2)
 
     def crossing(a: Floats, b: Floats) -> Floats:
-        return a + (b - a) * ((row + 0.5 - a[:, 1]) / (b[:, 1] - a[:, 1]))[:, None]
+        return np.asarray(a + (b - a) * ((row + 0.5 - a[:, 1]) / (b[:, 1] - a[:, 1]))[:, None])
 
     upper = (row + 0.5 < mid[:, 1])[:, None]
     one, other = (

@@ -27,7 +27,7 @@ def paint(colour: str, marked: Bools) -> Floats:
 def tile(
     views: Sequence[tuple[Mesh, Floats, Floats]], caption: Sequence[str], font: Path, pixels: int
 ) -> Image.Image:
-    """Views of a die (mesh, colours, view), one above the other, over a name and a line of detail."""
+    """Views of a die (mesh, colours, view), one above the other, over a caption of two lines."""
     image = Image.new("RGB", (pixels, pixels * len(views) + _CAPTION), _PAPER)
     for i, view in enumerate(views):
         picture = render(*view, pixels - 20)

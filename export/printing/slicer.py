@@ -50,7 +50,8 @@ class Slicer:
             or re.search(r"^\[\w+:", text, re.MULTILINE)
         ):
             raise DiceError(
-                f"{profile} is not one PrusaSlicer profile; write it with File > Export > Export Config."
+                f"{profile} is not one PrusaSlicer profile; write it with File > Export > Export "
+                "Config."
             )
         settings.pop("binary_gcode", None)  # the default is text, which can be measured
         return cls(found, {key.lower(): value for key, value in settings.items()})

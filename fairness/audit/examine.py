@@ -72,7 +72,7 @@ class Examination:
     def gentle(self) -> Floats:
         """Among throws that end on a face."""
         shares = np.array([face.share for face in self.resting.faces])
-        return shares / (shares.sum() or 1)
+        return np.asarray(shares / (shares.sum() or 1))
 
     @cached_property
     def lively(self) -> Floats:

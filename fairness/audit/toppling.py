@@ -57,7 +57,7 @@ def _saddles(hull: Hull, points: Floats) -> tuple[Ints, Ints, Ints, Floats]:
     """The edges that the die can balance on: the facets on each side, the ends, the way down."""
     left, corner = np.nonzero(hull.across > np.arange(len(hull.across))[:, None])
     right = hull.across[left, corner]
-    ends = hull.mesh.triangles[left[:, None], (corner[:, None] + [1, 2]) % 3]
+    ends = hull.mesh.triangles[left[:, None], (corner[:, None] + np.arange(1, 3)) % 3]
     a, b = points[ends[:, 0]], points[ends[:, 1]]
     feet, along = _nearest_on_segment(a, b)
     span = cross(a, b - a)
@@ -122,7 +122,7 @@ def _next_facet(hull: Hull, points: Floats, facets: Ints) -> Ints:
         lower = np.where(dot(cross(a, b - a), down) > 0, left, hull.across[left, beyond])
         result[moving[rolls]] = lower[rolls]
         moving, last, vertex, down = moving[~rolls], vertex[~rolls], other[~rolls], down[~rolls]
-    return result
+    return np.asarray(result)
 
 
 def _ridges(hull: Hull, points: Floats, vertex: Ints, down: Floats) -> tuple[Ints, Floats, Floats]:

@@ -79,7 +79,7 @@ def rolls_to_show_fair(odds: Floats, alpha: float, tolerance: float) -> int:
     """Enough for a fair die's intervals to come within `tolerance` about four times in five."""
     faces = len(odds) if len(odds) > 2 else 1
     deviations = ndtri(1 - alpha / 2 / faces) + ndtri(1 - 0.2 / 2 / faces)
-    return ceil((deviations / tolerance) ** 2 * float((1 / odds - 1).max()))
+    return ceil(float((deviations / tolerance) ** 2 * (1 / odds - 1).max()))
 
 
 def serial_p_value(sequence: Ints) -> float:

@@ -11,7 +11,8 @@ _FEATURE = re.compile(
 _NOT_THE_DIE = re.compile(r"skirt|brim|raft|support|tower|pillar|shield|custom|purge|prime|flush")
 _OUTER_WALL = re.compile("external perimeter|outer wall|wall-outer|outer perimeter")
 _OBJECT = re.compile(
-    r"(?:printing object |mesh:|exclude_object_start name=|start printing object, unique label )(.*)",
+    r"(?:printing object |mesh:|exclude_object_start name="
+    r"|start printing object, unique label )(.*)",
     re.IGNORECASE,
 )
 _END_OF_OBJECT = re.compile("stop printing object|mesh:nonmesh|exclude_object_end", re.IGNORECASE)

@@ -56,7 +56,8 @@ def read_prints(file: IO[bytes], densities: Sequence[float] = ()) -> Print:
     if start == b"GCDE":
         raise DiceError(
             "It is binary G-code. In PrusaSlicer, use File > Convert > Convert binary G-code to "
-            "ASCII, or turn off Printer Settings > General > Supports binary G-code and slice again."
+            "ASCII, or turn off Printer Settings > General > Supports binary G-code and slice "
+            "again."
         )
     if start != b"PK\x03\x04":
         return _read(file, start, densities)
@@ -73,7 +74,7 @@ def read_prints(file: IO[bytes], densities: Sequence[float] = ()) -> Print:
 
 
 def _read(file: IO[bytes], start: bytes, densities: Sequence[float]) -> Print:
-    machine, found, extruded = Machine(), [], 0.0
+    machine, found, extruded = Machine(), list[Patch](), 0.0
     for chunk in machine.run(io.TextIOWrapper(file, json.detect_encoding(start), errors="replace")):
         extruded += float(chunk.beads[:, 5].sum())
         found += patches(chunk)

@@ -84,8 +84,8 @@ def test_a_file_as_people_save_it_means_the_same(design, saved):
 def test_all_mistakes_are_reported_at_once_with_their_keys(cli):
     Path("bad.toml").write_text(
         'format = 1\nsise = 3\ndepth = -1\n[[dice]]\ndie = "d6"\nsize = true\nfont = "gone.ttf"\n'
-        '[[dice]]\ndie = "d6"\nfaces = [1, 2, 3, 4]\nplate = true\n[[dice]]\ndie = "d7"\nmarks = "dots"\n'
-        '[[dice]]\ndie = "d8"\nface.2.scale = 99\n'
+        '[[dice]]\ndie = "d6"\nfaces = [1, 2, 3, 4]\nplate = true\n[[dice]]\ndie = "d7"\nmarks = '
+        '"dots"\n[[dice]]\ndie = "d8"\nface.2.scale = 99\n'
     )
     result = cli("build", "bad.toml")
     keys = [

@@ -1,0 +1,54 @@
+"""A set's designs as players in a tournament."""
+
+import re
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from itertools import cycle
+
+from dicewright.design.dice_set import COLOURS, DiceSet
+from dicewright.design.die import REROLL
+from dicewright.export.pictures.diagram import Diagram, Node, Win, lay_out
+from dicewright.fairness.sets.odds import MOST_COMPARED, Tournament, Value
+from dicewright.polyhedra.errors import DiceError
+
+
+def numbers(labels: Iterable[str], name: str) -> list[Value]:
+    """A die's values. A face that is rolled again never counts."""
+    values: list[Value] = []
+    for label in (
+        label.strip().replace("\N{MINUS SIGN}", "-") for label in labels if label != REROLL
+    ):
+        if not re.fullmatch(r"[+-]?(\d{1,18}(\.\d{1,9})?|\d{1,9}/[1-9]\d{0,8})", label):
+            raise DiceError(f'Odds need numbers, and {name} has the face "{label[:40]}".')
+        value = Fraction(label)
+        values.append(int(value) if value.denominator == 1 else value)
+    if not values:
+        raise DiceError(f"Odds need numbers, and {name} has none.")
+    return values
+
+
+def tournament_of(dice_set: DiceSet, count: int = 1) -> Tournament:
+    if not 2 <= len(dice_set.dice) <= MOST_COMPARED:
+        raise DiceError(f"Odds need from 2 to {MOST_COMPARED} dice.")
+    return Tournament({d.title: numbers(d.values, d.title) for d in dice_set.dice}, count)
+
+
+def diagram_of(games: Tournament, dice_set: DiceSet | None = None) -> Diagram:
+    """The strongest of the longest cycles runs round the outside."""
+    designs = dice_set.dice if dice_set else ()
+    colours = dict(zip(games.dice, cycle(COLOURS))) | {
+        d.title: d.colour for d in designs if d.colour
+    }
+    ring: Sequence[str] = games.cycles[0] if games.cycles else ()
+    names = [*ring, *(name for name in games.dice if name not in ring)]
+    wins = [
+        Win(
+            names.index(a),
+            names.index(b),
+            dice_set.verb(a, b) if dice_set else "beats",
+            str(match.win),
+        )
+        for (a, b), match in games.matches.items()
+        if games.beats(a, b)
+    ]
+    return lay_out([Node(name, colours[name]) for name in names], wins)

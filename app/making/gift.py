@@ -1,0 +1,210 @@
+"""The boxes and the card for a set, with their words."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+import shapely
+from manifold3d import Manifold
+
+from dicewright.design.dice_set import DiceSet, Extras
+from dicewright.design.die import Design
+from dicewright.engraving.cuts.domes import Recess
+from dicewright.engraving.cuts.grooves import Groove, SlopedGroove
+from dicewright.engraving.marks.braille import dot_centres, transcribe
+from dicewright.engraving.marks.numerals import Lettering
+from dicewright.engraving.outlines import paths
+from dicewright.engraving.outlines.fonts import BUNDLED, BUNDLED_BOLD, file_covering, load_font
+from dicewright.export.formats.model import Model
+from dicewright.export.gift.boxes import Box, Inscription, screw_box, tray
+from dicewright.export.gift.card import Card, Entry, card_pdf
+from dicewright.fairness.sets.odds import Tournament
+from dicewright.games import diagram_of, tournament_of
+from dicewright.polyhedra.errors import DiceError
+from dicewright.polyhedra.mesh import Mesh
+
+from .blueprint import value_name
+from .die import DEFAULT_COLOUR, Made
+from .encoding import Item, verified_file
+
+MOST_ON_CARD = 8  # dice for which the diagram and the table of odds can be read
+
+_NAME_EM = 5.0  # mm; capitals are 0.7 of this
+_LEAST_EM = 3.0
+
+
+def make_tray(dice_set: DiceSet, dice: Sequence[Made]) -> Box:
+    wanted = dice_set.extras
+    inscribe = partial(_lid_words, dice_set.heading, wanted.dedication)
+    names = [_pocket_name(made.design) for made in dice]
+    return tray(
+        [made.workings.lying for made in dice], names, inscribe, wanted.clearance, wanted.bed
+    )
+
+
+def make_screw_box(made: Made, wanted: Extras) -> Box:
+    inscribe = partial(_lid_words, made.design.title, wanted.dedication)
+    return screw_box(made.workings.lying, inscribe, wanted.clearance)
+
+
+def box_files(box: Box, design: Design) -> Iterator[tuple[str, bytes]]:
+    for name, solid in (("box", box.base), ("lid", box.lid_to_print)):
+        model = Model(name, Mesh.of(solid.simplify(1e-4)), solid_infill=False)
+        data, _ = verified_file([Item(model, None)], design.written_as, design.for_slicer)
+        yield f"-{name}.{design.written_as}", data
+
+
+def _set(text: str, em: float) -> paths.Outline:
+    """Centred across, on its baseline."""
+    shape = paths.moved(load_font(str(file_covering(text))).outline(text, 0.002 / em, 0.03), em)
+    return paths.moved(shape, shift=(-paths.middle(shape)[0], 0))
+
+
+def _pocket_name(design: Design) -> Inscription:
+    """In print, and for a Braille die also in raised cells above that."""
+    shape = paths.moved(_set(design.title, _NAME_EM), shift=(0, -0.3 * _NAME_EM))
+    sunk, width = Groove(paths.tidied(shape)).cutter(0.6), float(paths.extent(shape)[0])
+    if design.marks != "braille":
+        return Inscription(sunk, Manifold(), width, _NAME_EM)
+    spelled = design.title.replace("%", "\N{BRAILLE PATTERN DOTS-46}\N{BRAILLE PATTERN DOTS-356}")
+    try:
+        dots = dot_centres(transcribe([spelled], "number-sign")[spelled]) + np.array([0, 3.5])
+    except DiceError:
+        raise DiceError(
+            f'The box names its pockets in Braille, which "{design.title}" has none of here.',
+            "name",
+        ) from None
+    width = max(width, 2 * np.abs(dots[:, 0]).max() + 4)
+    return Inscription(sunk.translate((0, -5, 0)), Recess.domes(dots), width, _NAME_EM + 10)
+
+
+def _lid_words(title: str, dedication: str, width: float, height: float) -> Inscription:
+    """The lid prints on its top, so these are V-grooves, which need no bridging."""
+    blocks = [_block(title, width, height * (0.5 if dedication else 0.8), 10.0)]
+    if dedication:
+        blocks.append(_block(dedication, width, height * 0.45, 6.0))
+        if blocks[1].is_empty:
+            raise DiceError(
+                "The dedication is too long to be read on this lid; shorten it.", "dedication"
+            )
+    blocks = [block for block in blocks if not block.is_empty]  # the card still has the title
+    if not blocks:
+        return Inscription(Manifold(), Manifold(), 0, 0)
+    if len(blocks) == 2:
+        blocks[1] = paths.moved(
+            blocks[1], shift=(0, blocks[0].bounds[1] - blocks[1].bounds[3] - min(3, height / 20))
+        )
+    shape = shapely.union_all(blocks)
+    groove = SlopedGroove(paths.tidied(paths.moved(shape, shift=-paths.middle(shape))), 35, 1.0)
+    return Inscription(groove.cutter(min(groove.deepest, 1.0)), Manifold(), *paths.extent(shape))
+
+
+def _block(text: str, width: float, height: float, largest: float) -> paths.Outline:
+    """The text on the number of lines that lets it be largest, or nothing if that is too small."""
+    words, choices = text.split(), []
+    ends = np.cumsum([len(word) + 1 for word in words])
+    for count in range(1, min(len(words), 4) + 1):
+        line_of = ((ends - np.diff(ends, prepend=0) / 2) * count // ends[-1]).tolist()
+        lines = [
+            " ".join(w for w, n in zip(words, line_of, strict=True) if n == line)
+            for line in sorted(set(line_of))
+        ]
+        widest = max(paths.extent(_set(line, 1))[0] for line in lines)
+        choices.append(
+            (min(largest, width / widest, height / (1.15 * len(lines))) / 1.1**count, count, lines)
+        )
+    score, count, lines = max(choices)
+    if (em := score * 1.1**count) < _LEAST_EM:
+        return shapely.Polygon()
+    return shapely.union_all(
+        [paths.moved(_set(line, em), shift=(0, -1.15 * em * i)) for i, line in enumerate(lines)]
+    )
+
+
+def card_file(dice_set: DiceSet, dice: Sequence[Made]) -> bytes:
+    games = None
+    with suppress(DiceError):  # dice with words or pictures have no odds
+        alike = len({made.design.die for made in dice}) == 1
+        games = tournament_of(dice_set) if len(dice) <= MOST_ON_CARD else None
+        games = games if games and (alike or games.cycles) else None
+    names = [made.design.title for made in dice]
+    odds = [
+        [("" if a == b else str(games.matches[a, b].win), games.beats(a, b)) for b in names]
+        for a in names
+        if games
+    ]
+    worst = max(made.report["offset_um"] for made in dice)
+    card = Card(
+        title=dice_set.heading,
+        dedication=dice_set.extras.dedication,
+        dice=[_entry(made.design) for made in dice],
+        diagram=diagram_of(games, dice_set)
+        if games and any(games.best_replies(n) for n in names)
+        else None,
+        odds=odds,
+        how_to_play=_how_to_play(games, dice),
+        footnote="Made with Dicewright. As designed, each die's centre of mass is within "
+        f"{max(np.ceil(worst * 10) / 10, 0.1):g} micrometres of its centre. Printing adds errors "
+        "of its own.",
+    )
+    said = "".join(
+        [card.title, card.dedication, *dice_set.rules, *(e.name + e.values for e in card.dice)]
+    )
+    bold = file_covering(said)
+    regular = BUNDLED / "Barlow-Medium.ttf" if bold == BUNDLED_BOLD else bold
+    return card_pdf(card, dice_set.extras.paper, regular, bold)
+
+
+def _entry(design: Design) -> Entry:
+    values = [value_name(value) or "blank" for value in design.values]
+    values = values if load_font().covers("".join(values)) or not design.font else ["as engraved"]
+    listed = ", ".join(values)
+    if (
+        len(values) > 6
+        and values[0].isdecimal()
+        and values == [str(int(values[0]) + n) for n in range(len(values))]
+    ):
+        listed = f"{values[0]} to {values[-1]}"
+    repeats = {2: "twice", 1: ""}.get(
+        times := design.solid.rests // len(design.values), f"{times} times"
+    )
+    rings = []
+    if design.emblem != "none":
+        font = load_font(design.font, design.weight, design.features)
+        emblem = Lettering(font, design.depth, 0.005, emblem=design.emblem).emblem_outline()
+        rings = paths.rings(paths.moved(emblem, 1 / paths.extent(emblem).max()))
+    return Entry(
+        design.title,
+        design.colour or DEFAULT_COLOUR,
+        rings,
+        listed + (repeats and f" (each {repeats})"),
+    )
+
+
+def _how_to_play(games: Tournament | None, dice: Sequence[Made]) -> list[str]:
+    rules = Counter(made.report["read"] for made in dice)
+    reading = (
+        [f"Read each die {rule}." for rule in rules]
+        if len(rules) == 1
+        else [
+            f"Read {made.design.title} {made.report['read']}."
+            for made in dice
+            if made.report["read"] != "on the top face"
+        ]
+    )
+    if games is None or not games.cycles:
+        return [
+            " ".join(
+                ["Shake well, and throw on a hard, level table. The higher roll wins.", *reading]
+            )
+        ]
+    replies = {name: games.best_replies(name) for name in games.dice}
+    picks = ", ".join(f"{best[0]} against {name}" for name, best in replies.items() if best)
+    always = "Whichever they took, another die beats it. " if all(replies.values()) else ""
+    return [
+        "Let your opponent choose a die first, then choose yours. Both roll, and the higher number "
+        "takes the point; on a tie, roll again. The edge is small, so play to 20 points or more.",
+        f"{always}Each arrow runs from a die to one that it beats. The best replies: {picks}.",
+    ]

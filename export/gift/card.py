@@ -1,0 +1,142 @@
+"""The one-page card that goes in the box."""
+
+from collections.abc import Sequence
+from io import BytesIO
+from pathlib import Path
+from typing import Literal, NamedTuple
+from xml.sax.saxutils import escape
+
+from reportlab.graphics.shapes import Circle, Drawing, Group, Polygon, PolyLine, String
+from reportlab.lib.colors import HexColor
+from reportlab.lib.pagesizes import A4, LETTER
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.platypus import KeepInFrame, Paragraph, SimpleDocTemplate, Table
+
+from dicewright.export.pictures.diagram import INK, SIZE, Diagram
+from dicewright.polyhedra.vectors import Floats
+
+_MARGIN = 46  # points
+_FAINT, _RULE, _WIN = HexColor("#5c616a"), HexColor("#d8d5cc"), HexColor("#f3edd7")
+
+
+class Entry(NamedTuple):
+    name: str
+    colour: str
+    emblem: Sequence[Floats]  # rings about the origin, 1 tall
+    values: str
+
+
+class Card(NamedTuple):
+    title: str
+    dedication: str
+    dice: Sequence[Entry]
+    diagram: Diagram | None
+    odds: Sequence[Sequence[tuple[str, bool]]]  # row against column, and whether it is a win
+    how_to_play: Sequence[str]
+    footnote: str
+
+
+def card_pdf(card: Card, paper: Literal["a4", "letter"], regular: Path, bold: Path) -> bytes:
+    for path in (regular, bold):
+        registerFont(TTFont(str(path), path))
+    page = A4 if paper == "a4" else LETTER
+    width, height = page[0] - 2 * _MARGIN - 12, page[1] - 2 * _MARGIN - 12
+
+    def text(words: str, size: float = 10, *, strong: bool = False, **style: object) -> Paragraph:
+        style = {"textColor": HexColor(INK), "leading": 1.3 * size} | style
+        font = str(bold if strong else regular)
+        return Paragraph(escape(words), ParagraphStyle("", fontName=font, fontSize=size, **style))
+
+    def heading(words: str) -> Paragraph:
+        return text(words, 12, strong=True, spaceBefore=12, spaceAfter=4)
+
+    centred = ("ALIGN", (0, 0), (-1, -1), "CENTER")
+    ruled = [("LINEBELOW", (0, 0), (-1, -1), 0.5, _RULE), ("VALIGN", (0, 0), (-1, -1), "MIDDLE")]
+    story = [text(card.title, 27, strong=True, alignment=1)]
+    if card.dedication:
+        story.append(text(card.dedication, 13, alignment=1, textColor=_FAINT, spaceBefore=4))
+    if card.diagram:
+        story += [Table([[_drawing(card.diagram, 0.95, str(regular))]], width, style=[centred])]
+
+    names = [text(die.name, 9, strong=True, alignment=1) for die in card.dice] if card.odds else []
+    rows = [["", text("Die", 9, strong=True), text("Faces", 9, strong=True), *names]]
+    shading = []
+    for i, die in enumerate(card.dice):
+        odds = card.odds[i] if card.odds else []
+        cells = [text(words, 9, strong=wins, alignment=1) for words, wins in odds]
+        rows.append([_swatch(die), text(die.name, strong=True), text(die.values, 9), *cells])
+        shading += [
+            ("BACKGROUND", (3 + j, i + 1), (3 + j, i + 1), _WIN)
+            for j, (_, wins) in enumerate(odds)
+            if wins
+        ]
+    each = min(52, 290 / max(len(names), 1))
+    widths = [26, 62, width - 88 - each * len(names), *[each] * len(names)]
+    tight = (
+        [(side, (3, 0), (-1, -1), 0) for side in ("LEFTPADDING", "RIGHTPADDING")] if names else []
+    )
+    story += [
+        heading(
+            "The dice, and the chance that each rolls higher than another" if names else "The dice"
+        ),
+        Table(rows, widths, style=ruled + shading + tight),
+        heading("How to play"),
+        *(text(paragraph, spaceAfter=4) for paragraph in card.how_to_play),
+        text(card.footnote, 8, textColor=_FAINT, spaceBefore=8),
+    ]
+    buffer = BytesIO()
+    margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _MARGIN)
+    document = SimpleDocTemplate(
+        buffer, pagesize=page, title=card.title, author="", invariant=True, **margins
+    )
+    document.build([KeepInFrame(width, height, story, mode="shrink", hAlign="CENTER")])
+    return buffer.getvalue()
+
+
+def _swatch(die: Entry) -> Drawing:
+    colour = HexColor(die.colour)
+    ink = HexColor(
+        INK if 0.3 * colour.red + 0.59 * colour.green + 0.11 * colour.blue > 0.59 else "#ffffff"
+    )
+    drawing = Drawing(
+        16, 16, Circle(8, 8, 8, fillColor=colour, strokeColor=HexColor(INK), strokeWidth=0.4)
+    )
+    for ring in die.emblem:  # a hole runs clockwise
+        x, y = ring.T
+        solid = (x[:-1] @ y[1:] + x[-1] * y[0]) > (y[:-1] @ x[1:] + y[-1] * x[0])
+        drawing.add(
+            Polygon(
+                (8 + 8.5 * ring).ravel().tolist(),
+                fillColor=ink if solid else colour,
+                strokeColor=None,
+            )
+        )
+    return drawing
+
+
+def _drawing(diagram: Diagram, scale: float, font: str) -> Drawing:
+    ink, group = HexColor(INK), Group(transform=(scale, 0, 0, scale, 0, 0))
+    for line in diagram.lines:
+        group.add(PolyLine(line.ravel().tolist(), strokeColor=ink, strokeWidth=1.3))
+    for head in diagram.heads:
+        group.add(Polygon(head.ravel().tolist(), fillColor=ink, strokeColor=None))
+    for (x, y), radius, colour in diagram.discs:
+        group.add(Circle(x, y, radius, fillColor=HexColor(colour), strokeColor=ink))
+    for words, at, size, angle, colour in diagram.texts:
+        label = Group(
+            String(
+                0,
+                -0.3 * size,
+                words,
+                fontName=font,
+                fontSize=size,
+                fillColor=HexColor(colour),
+                textAnchor="middle",
+            )
+        )
+        label.translate(*at)
+        label.rotate(angle)
+        group.add(label)
+    return Drawing(SIZE * scale, SIZE * scale, group)
