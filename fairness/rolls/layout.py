@@ -30,7 +30,7 @@ def header_and_body(rows: Sequence[Row], layout: Layout | None) -> tuple[Row, Se
         raise DiceError("It holds no rolls.")
 
     corner, *across = body[0]
-    if len(across) > 1 and runs_up(across) and (not corner or says(corner, FACE, DIE)):
+    if body[1:] and runs_up(across) and (not corner or says(corner, FACE, DIE)):
         return body[0], body[1:]
     if len(body) == 2 and len(across) > 1 and runs_up(body[0]) and layout != "log":
         return ("", *body[0]), [("", *body[1])]
@@ -94,14 +94,15 @@ def _of_one(column: Column) -> Layout | None:
 
 
 def _of_several(first: Column, others: Sequence[Column]) -> Layout | None:
-    if any(says(name, COUNT) for name, _ in others):
+    short = len(first.cells) <= MOST_RESTS
+    if any(says(name, COUNT) for name, _ in others) or (says(first.name, "counts?") and short):
         return "counts"
     distinct = len({cell.casefold() for cell in first.cells}) == len(first.cells)
     if not distinct or not _countable(others[0].cells):
         return "log"
     if says(first.name, FACE):
         return "counts"
-    if len(first.cells) > MOST_RESTS:
+    if not short:
         return "log"
     if not all(map(is_whole, first.cells)):
         return "counts"

@@ -83,6 +83,8 @@ class Machine:
                     feed = words.get("E")
                     if name in ("G2", "G3"):
                         arc = _arc(x, y, to_x, to_y, words, clockwise=name == "G2")
+            except DiceError:
+                raise
             except (ValueError, ArithmeticError):
                 raise DiceError(
                     f'Line {number} has a number that cannot be read: "{line.strip()[:60]}". '
@@ -92,6 +94,7 @@ class Machine:
             if feed is not None and not relative_e:
                 feed, e = feed - e, feed
             if to_x == x and to_y == y and not arc:
+                broken = broken or z != beads[-2]
                 continue
             if feed is None or feed <= 0:
                 x, y, broken = to_x, to_y, True
