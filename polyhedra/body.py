@@ -108,6 +108,8 @@ def _finished(solid: Solid, scale: float, finish: Finish) -> Body:
     normals, distances = sharp.normals, sharp.distances
     if finish.chamfer:
         strips, reaches = _chamfer_planes(sharp, solid.rests, finish.chamfer)
+        if reaches.min() < distances[0] + CURVE_TOLERANCE:  # it would rather lie on a strip
+            raise finish.too_large()
         normals, distances = np.vstack([normals, strips]), np.concatenate([distances, reaches])
     if distances.min() * 0.95 <= finish.round + finish.bumpers:
         raise finish.too_large()
@@ -116,10 +118,17 @@ def _finished(solid: Solid, scale: float, finish: Finish) -> Body:
     least = _LEAST_FLAT * sharp.area(0)
     if (
         core.area(0) < least
+        or not _is_under_centre(core.corners(0), normals[0])
         or body.panel_region(0, frame(normals[0])[:2], np.zeros(3)).area() < least
     ):
         raise finish.too_large()
     return body
+
+
+def _is_under_centre(flat: Floats, normal: Floats) -> bool:
+    """A chamfer eats a long triangle from its tip, until the die would tip off what is left."""
+    outwards = unit(cross(np.roll(flat, -1, axis=0) - flat, normal))
+    return bool(dot(outwards, flat).min() > CURVE_TOLERANCE)
 
 
 def _chamfer_planes(sharp: Polytope, rests: int, width: float) -> tuple[Floats, Floats]:

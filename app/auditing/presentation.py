@@ -59,9 +59,11 @@ def audit_section(audited: Audited) -> Section:
     cosines = die.downs @ die.downs.T
     paired = bool(sides) and cosines.min(axis=1).max() < -0.999
     shown = cosines.argmin(axis=1) if paired else range(sides)
+    resolved = simulated and report["simulation"]["worst_bias"][0] > 0  # or it would paint noise
+    odds = [r["simulated"] if resolved else (r["gentle"] + r["lively"]) / 2 for r in rests]
     facets = [
-        Facet(die.resting.faces[face].corners, label, (line.low + line.high) / 2)
-        for face, label, line in zip(shown, labels, lines, strict=True)
+        Facet(die.resting.faces[face].corners, label, share * sides - 1)
+        for face, label, share in zip(shown, labels, odds, strict=True)
     ]
     first = "value" if rests and rests[0]["value"] is not None else "face"
     return Section(
@@ -72,7 +74,7 @@ def audit_section(audited: Audited) -> Section:
         facets=facets,
         body=die.hull.mesh.vertices,
         caption=f"How often each face {'comes up' if paired else 'lands down'}, "
-        f"by {'the simulation' if simulated else 'the mean of the two models'}.",
+        f"by {'the simulation' if resolved else 'the mean of the two models'}.",
         columns=[first, "down", "gentle", "lively", *["simulated"] * simulated],
         lines=lines,
         range_title="bias, "

@@ -4,7 +4,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from dicewright.fairness.simulator.surfaces import DEFAULT_SURFACE, MOST_ROLLS, SURFACES, Surface
+from dicewright.fairness.simulator.surfaces import (
+    DEFAULT_SURFACE,
+    MOST_ROLLS,
+    SURFACES,
+    USUAL_ROLLS,
+    Surface,
+)
 from dicewright.polyhedra.errors import DiceError
 
 from .numbers import between, whole
@@ -38,7 +44,10 @@ def declare(parser: ArgumentParser) -> None:
     declare_outputs(parser)
     group = parser.add_argument_group("Simulation")
     group.add_argument(
-        "--simulate", type=whole(1, MOST_ROLLS), metavar="ROLLS", help="throw each die so often"
+        "--simulate",
+        type=whole(0, MOST_ROLLS),
+        metavar="ROLLS",
+        help=f"throw each die so often (with --html and the extra, {USUAL_ROLLS:,} by default)",
     )
     group.add_argument(
         "--seed", type=whole(0, 2**53), default=0, metavar="N", help="for the throws"
@@ -57,9 +66,11 @@ def declare(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> int:
     from dicewright.auditing.files import Settings, audit_file
     from dicewright.auditing.presentation import AUDIT_METHOD, audit_section
-    from dicewright.auditing.simulation import Throws, require_simulator
+    from dicewright.auditing.simulation import Throws, can_simulate, require_simulator
 
     refuse_overwriting(given.html)
+    if given.simulate is None and given.html and can_simulate():
+        given.simulate = USUAL_ROLLS
     surface = _surface(given)
     throws = Throws(given.simulate, surface, given.seed) if given.simulate else None
     if throws:

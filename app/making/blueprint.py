@@ -33,6 +33,7 @@ _LEAST_BRAILLE_DEPTH = 0.9  # nominal; it leaves room to balance a recess that c
 class Blueprint:
     size: float
     values: Sequence[str]  # of each rest
+    spots: Sequence[Spot]
     engraving: Engraving
     turn: Floats  # (3, 3): into the pose of the file
     lying: Floats  # (3, 3): onto a face, whatever the pose
@@ -123,7 +124,7 @@ class _Drafter:
         )
         labelled = [(spot, self.labels[self.values[spot.rest]]) for spot in spots]
         marked = [(spot, motifs[label]) for spot, label in labelled if label in motifs]
-        return Blueprint(size, self.values, plan(body, marked, brief), turn, lying)
+        return Blueprint(size, self.values, spots, plan(body, marked, brief), turn, lying)
 
     def _label(self, value: str) -> Label:
         face = self.design.face.get(value, Face())

@@ -39,6 +39,14 @@ class Shown(NamedTuple):
     rings: Sequence[Floats]  # each (n, 3), on the face's plane
 
 
+class Place(NamedTuple):
+    """Where a value is shown, or would be if it were not blank."""
+
+    value: str
+    middle: Floats  # (3,)
+    axes: Floats  # (3, 3): right, up and out
+
+
 @dataclass(frozen=True, eq=False)
 class Workings:
     """What pictures, nets and boxes are made from. The coordinates are the file's."""
@@ -49,6 +57,7 @@ class Workings:
     marked: Bools  # for each triangle of `bare`, whether it is inside a mark
     sharp: Polytope  # in the die's own coordinates, as are the labels
     labels: Sequence[Shown]
+    places: Sequence[Place]
     lying: Floats  # the hull's points when the printed die lies on a face, on z = 0
 
 
@@ -133,9 +142,16 @@ def make(design: Design) -> Made:
     lying = Mesh.of(body.hull).vertices @ blueprint.lying.T
     lying[:, 2] -= lying[:, 2].min()
     report = _report(design, blueprint, downs, measured)
-    return Made(
-        design, report, Workings(item, data, bare, marked[order], body.sharp, labels, lying)
-    )
+    places = [
+        Place(
+            blueprint.values[spot.rest],
+            pose.of_points(spot.in_space(spot.region.corners().mean(axis=0))),
+            spot.axes @ blueprint.turn.T,
+        )
+        for spot in blueprint.spots
+    ]
+    workings = Workings(item, data, bare, marked[order], body.sharp, labels, places, lying)
+    return Made(design, report, workings)
 
 
 def _in_space(engraved: Engraved, outlines: Sequence[Floats], height: float = 0.0) -> list[Floats]:

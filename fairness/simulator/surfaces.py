@@ -15,4 +15,5 @@ SURFACES = {
     "glass": Surface(0.8, 0.12),
 }
 DEFAULT_SURFACE = "table"
+USUAL_ROLLS = 100_000
 MOST_ROLLS = 1_000_000_000

@@ -1,0 +1,52 @@
+"""dicewright serve"""
+
+import os
+import socket
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+
+from dicewright.polyhedra.errors import DiceError
+
+from .numbers import whole
+
+LOOPBACK = "127.0.0.1"
+USUAL_PORT = 8720  # a browser keeps the page's work by its address, so that should stay the same
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--port",
+        type=whole(0, 65535),
+        metavar="N",
+        help=f"(default {USUAL_PORT}, or any free one if that is taken)",
+    )
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def run(given: Namespace) -> int:
+    import webbrowser
+    from threading import Thread
+
+    import uvicorn
+
+    from dicewright.web.server import make_app
+
+    with _listening(given.port) as listener, suppress(KeyboardInterrupt):
+        port = listener.getsockname()[1]
+        address = f"http://{LOOPBACK}:{port}/"
+        print(f"Dicewright is at {address} (Ctrl-C stops it)", flush=True)
+        if not given.no_browser:  # some browsers do not return until they are closed
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        settings = uvicorn.Config(make_app(port), log_level="warning", timeout_graceful_shutdown=1)
+        uvicorn.Server(settings).run([listener])
+    return 0
+
+
+def _listening(port: int | None) -> socket.socket:
+    try:
+        return socket.create_server((LOOPBACK, USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return _listening(0)
+        reason = os.strerror(error.errno or 0)
+        raise DiceError(f"Cannot listen on port {port}: {reason}. Choose another --port.") from None

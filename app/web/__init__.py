@@ -1,0 +1,1 @@
+"""The local web page. The server only passes requests to worker processes."""

@@ -1,0 +1,118 @@
+"""Builds every shape, mark, finish, dN and installed font, and draws contact sheets of them.
+
+    python benchmarks/sweep.py FOLDER [sides] [fonts] [shapes] [complete]
+
+Each case must give a sound die, or a refusal that names a way out. Anything else is a fault.
+`complete` is `shapes` with nothing left out: 19,200 cases, which take hours.
+"""
+
+import re
+import subprocess
+import sys
+import traceback
+from collections import Counter
+from io import BytesIO
+from itertools import product
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+import trimesh
+
+from dicewright.design.resolve import resolve
+from dicewright.engraving.outlines.fonts import BUNDLED_BOLD
+from dicewright.export.pictures import render, sheet
+from dicewright.making.die import make
+from dicewright.making.parallel import in_order
+from dicewright.polyhedra.catalogue import SHAPES
+from dicewright.polyhedra.errors import DiceError
+
+MARKS = ("numerals", "pips", "braille", "none")
+FINISHES = ({}, {"round": 1}, {"chamfer": 0.8}, {"bumpers": 0.5}, {"round": 0.4, "bumpers": 0.8})
+SIZES = ({}, {"size": 10}, {"size": 90})
+WAY_OUT = re.compile(r"\b(use|choose|add|give|leave out)\b", re.IGNORECASE)
+PER_SHEET = 120
+
+
+class Result(NamedTuple):
+    kind: str  # built, refused or fault
+    words: str
+    tile: Any = None
+
+
+def shape_cases(complete=False):
+    """All 60 variants of each shape, but only two seeded ones of the larger axial shapes."""
+    chance = Random(0)
+    for shape in SHAPES.values():
+        few = next((n for n in range(9, 1, -1) if shape.rests % n == 0), 9)
+        pips = {"faces": list(range(1, few + 1)), "reroll": True}
+        variants = [
+            (shape.name, {"marks": marks} | (pips if marks == "pips" else {}) | finish | size)
+            for marks, finish, size in product(MARKS, FINISHES, SIZES)
+        ]
+        yield from variants if complete or shape.n <= 5 else chance.sample(variants, 2)
+
+
+def sides_cases():
+    return [(f"d{sides}", {}) for sides in range(2, 121)]
+
+
+def font_cases():
+    """One file from each installed family that has digits."""
+    listing = ["fc-list", ":charset=30-39", "--format", "%{family[0]}\t%{file}\n"]
+    lines = subprocess.run(listing, check=True, capture_output=True, text=True).stdout.splitlines()
+    files = dict(line.split("\t") for line in sorted(lines) if line.endswith(("ttf", "otf")))
+    return [("d20", {"font": file}) for file in files.values()]
+
+
+def attempt(case, drawn=True):
+    target, options = case
+    words = " ".join(Path(str(v)).stem if k == "font" else f"{k} {v}" for k, v in options.items())
+    try:
+        made = make(resolve(target, options).dice[0])
+        require_sound(made.workings.data)
+    except DiceError as error:
+        return Result("refused" if WAY_OUT.search(str(error)) else "fault", f"{case}: {error}")
+    except Exception:
+        return Result("fault", f"{case}: {traceback.format_exc(limit=-2)}")
+    work, caption = made.workings, (f"{target}, {made.report['size_mm']:g} mm", words[-40:])
+    view = (work.bare, sheet.paint("#e4ddcb", work.marked), render.FROM_ABOVE)
+    shown = drawn and "size" not in options and options.get("marks") != "none"
+    return Result("built", "", sheet.tile([view], caption, BUNDLED_BOLD, 170) if shown else None)
+
+
+def require_sound(stl):
+    """By trimesh, which shares no code with the verifier."""
+    loose = trimesh.load(BytesIO(stl), "stl", process=False)
+    points, index = np.unique(loose.vertices, axis=0, return_inverse=True)
+    mesh = trimesh.Trimesh(points, index.reshape(-1)[loose.faces], process=False)
+    assert mesh.is_volume
+    assert np.linalg.norm(mesh.center_mass - mesh.convex_hull.center_mass) < 1e-4
+
+
+def sweep(name, cases, folder):
+    tally, tiles = Counter(), []
+    with (folder / f"{name}.txt").open("w", encoding="utf-8") as log:
+        for i, result in enumerate(in_order(attempt, cases, None), 1):
+            tally[result.kind] += 1
+            if result.words:
+                print(result.kind, result.words, file=log, flush=True)
+            tiles += [result.tile] if result.tile else []
+            if len(tiles) == PER_SHEET or (tiles and i == len(cases)):
+                (folder / f"{name}-{i:05}.png").write_bytes(sheet.sheet(tiles))
+                tiles = []
+    print(name, dict(tally), flush=True)
+    return tally["fault"]
+
+
+def main(folder, *chosen):
+    parts = {"sides": sides_cases, "fonts": font_cases, "shapes": shape_cases}
+    chosen = chosen or list(parts)
+    parts["complete"] = lambda: shape_cases(complete=True)
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    return sum(sweep(name, list(parts[name]()), Path(folder)) for name in chosen) > 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

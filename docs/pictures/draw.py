@@ -1,0 +1,67 @@
+"""Draws the pictures that are kept in the repository. Run it with `make pictures`."""
+
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+
+from dicewright.cli import main as dicewright
+from dicewright.design.dice_set import COLOURS
+from dicewright.design.resolve import from_table
+from dicewright.engraving.outlines.fonts import BUNDLED_BOLD
+from dicewright.export.pictures import render, sheet
+from dicewright.making.blueprint import at_one_size
+from dicewright.making.die import make
+from dicewright.web.menu import gallery
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+PIXELS = 200
+
+
+def view_of(design, colour):
+    work = make(design).workings
+    return work.bare, sheet.paint(design.colour or colour, work.marked), render.FROM_ABOVE
+
+
+def thumbnail(dice, colour):
+    """The dice in a row, each overlapping the next."""
+    step = min(PIXELS, 2 * PIXELS // max(len(dice) - 1, 1))
+    size = PIXELS if len(dice) < 4 else int(step * 1.5)
+    image = Image.new("RGBA", (step * (len(dice) - 1) + size, PIXELS))
+    for i, design in enumerate(dice):
+        picture = render.render(*view_of(design, colour), size)
+        image.alpha_composite(picture, (i * step, (PIXELS - size) * (i % 2)))
+    return image
+
+
+def draw_gallery():
+    shapes = []
+    for shelf, tables in gallery().items():
+        for i, (name, table) in enumerate(tables.items()):
+            dice, colour = at_one_size(from_table(table, {}).dice), COLOURS[i % 7]
+            thumbnail(dice, colour).save(ROOT / f"app/web/static/gallery/{name}.webp", quality=80)
+            if shelf == "Shapes":
+                caption = (f"d{dice[0].solid.rests}", name)
+                shapes.append(sheet.tile([view_of(dice[0], colour)], caption, BUNDLED_BOLD, 190))
+    save_small(Image.open(BytesIO(sheet.sheet(shapes))), HERE / "shapes.png")
+
+
+def draw_samples():
+    for design in sorted((ROOT / "samples").glob("*.toml")):
+        with TemporaryDirectory() as folder:
+            assert dicewright(["build", str(design), "--preview", "-o", folder]) == 0
+            (preview,) = Path(folder).glob("*-preview.png")
+            save_small(Image.open(preview), design.with_suffix(".png"))
+
+
+def save_small(image, path):
+    image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        path, optimize=True
+    )
+
+
+if __name__ == "__main__":
+    draw_gallery()
+    draw_samples()
