@@ -76,7 +76,7 @@ def audit_section(audited: Audited) -> Section:
         caption=f"How often each face {'comes up' if paired else 'lands down'}, "
         f"by {'the simulation' if resolved else 'the mean of the two models'}.",
         columns=[first, "down", "gentle", "lively", *["simulated"] * simulated],
-        lines=lines,
+        lines=sorted(lines, key=lambda line: (len(line.cells[0]), line.cells[0])),
         range_title="bias, "
         + ("with its interval" if simulated else "from one model to the other"),
     )

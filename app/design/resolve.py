@@ -68,12 +68,8 @@ def from_table(table: Table, options: Mapping[str, Any], *, keyed: bool = False)
     With `keyed`, a mistake is reported with its key in the table, as suits a file.
     """
     mistakes: list[DiceError] = []
-    shared, entries = dict(table), table.get("dice", [{}])
+    shared, entries = dict(table), entries_of(table)
     shared.pop("dice", None)
-    if not (isinstance(entries, list) and entries and all(isinstance(e, dict) for e in entries)):
-        raise DiceError("dice: should be one [[dice]] table for each die.", "dice")
-    if len(entries) > MOST_DICE:
-        raise DiceError(f"dice: a set can have at most {MOST_DICE} dice.", "dice")
     if "die" not in shared and not all("die" in entry for entry in entries):
         mistakes.append(DiceError('die: say what each die is, such as die = "d20".', "die"))
 
@@ -108,6 +104,15 @@ def from_table(table: Table, options: Mapping[str, Any], *, keyed: bool = False)
         dice = [_unless_set(design, colour=colour) for design, colour in zip(dice, cycle(COLOURS))]
     name = heading.get("name") or dice[0].title
     return DiceSet(name, told_apart(dice), made, heading.get("title", ""), heading.get("rules", ()))
+
+
+def entries_of(table: Table) -> list[Table]:
+    entries = table.get("dice", [{}])
+    if not (isinstance(entries, list) and entries and all(isinstance(e, dict) for e in entries)):
+        raise DiceError("dice: should be one [[dice]] table for each die.", "dice")
+    if len(entries) > MOST_DICE:
+        raise DiceError(f"dice: a set can have at most {MOST_DICE} dice.", "dice")
+    return entries
 
 
 def _problems(design: Design) -> list[DiceError]:

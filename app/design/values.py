@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+from dicewright.polyhedra.errors import DiceError
+
 MOST_LABEL_CHARACTERS = 24
 
 
@@ -31,7 +33,10 @@ def option(default: Any, group: str, description: str, flag: str = "", **limits:
 
 def split_labels(text: str) -> list[str]:
     """Labels are separated by commas; one that holds a comma goes in double quotes."""
-    return next(csv.reader([text.replace("\n", " ")], skipinitialspace=True)) or [""]
+    try:
+        return next(csv.reader([re.sub("[\r\n]", " ", text)], skipinitialspace=True)) or [""]
+    except csv.Error:
+        raise DiceError("One of the labels is far too long.", "faces") from None
 
 
 def _number(value: object) -> object:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from dicewright.design import files
 from dicewright.design.dice_set import DiceSet
 from dicewright.design.die import Design
-from dicewright.design.resolve import from_table
+from dicewright.design.resolve import entries_of, from_table
 from dicewright.export.formats.threemf import zipped
 from dicewright.export.pictures.diagram import diagram_svg
 from dicewright.games import diagram_of, tournament_of
@@ -106,6 +106,6 @@ def design_file(draft: Draft) -> Reply:
 def opened(name: str, data: bytes) -> Reply:
     """A design file's table, with a [[dice]] entry even where the file is of one die."""
     table = {"name": re.sub(r"(?i)\.toml$", "", name)} | files.parse(data)
-    table.setdefault("dice", [{"name": table["name"]}])
+    table["dice"] = entries_of(table) if "dice" in table else [{"name": table["name"]}]
     # TOML has dates and infinities, and JSON has not. As text they are refused like any mistake.
     return as_json(json.loads(json.dumps(table, default=str), parse_constant=str))

@@ -10,7 +10,7 @@ from dicewright.design.resolve import named_sets
 from dicewright.fairness.simulator.surfaces import USUAL_ROLLS
 from dicewright.polyhedra.catalogue import SHAPES
 
-_USUAL_DICE = ("d4", "d6", "d8", "d10", "d12", "d20", "d30", "d100")
+_USUAL_DICE = ("d4", "d6", "d8", "d10", "d12", "d20", "d30", "d60")
 _AXIAL = ("bipyramid-8", "trapezohedron-7", "prism-5", "antiprism-5")
 _OF_ONE_DIE = ("name", "shape", "reroll", "faces")
 

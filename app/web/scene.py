@@ -16,6 +16,7 @@ from dicewright.polyhedra.vectors import Bools, Floats, Z, cross, length, unit
 Scene = dict[str, Any]
 
 _GREY = (190, 188, 182)
+_SOFT = 0.35  # of the full shading, for colours that carry meaning
 _MOST_HULL_POINTS = 4_000
 _LIFT = 0.006  # of the radius, so that a coloured face clears the body under it
 
@@ -31,7 +32,9 @@ def die_scene(made: Made) -> Scene:
         for value, middle, axes in work.places
     ]
     view = FROM_THE_SIDE if design.fins else FROM_ABOVE
-    return _packed(mesh.corners, paint(work.item.model.colour, marked), view) | {"places": places}
+    shading = np.where(marked, _SOFT, 1)
+    packed = _packed(mesh.corners, paint(work.item.model.colour, marked), shading, view)
+    return packed | {"places": places}
 
 
 def bias_scene(facets: Sequence[Facet], body: Floats) -> Scene:
@@ -47,8 +50,8 @@ def bias_scene(facets: Sequence[Facet], body: Floats) -> Scene:
         colours.append(np.tile(bias_colour(bias, full), (len(rim), 1)))
         room = length((rim + np.roll(rim, -1, axis=0)) / 2 - middle).min()
         labels.append({"text": label, "at": middle.tolist(), "out": normal.tolist(), "room": room})
-    packed = _packed(np.concatenate(corners), np.concatenate(colours), FROM_ABOVE)
-    return packed | {"labels": labels, "evenLight": True}
+    packed = _packed(np.concatenate(corners), np.concatenate(colours), _SOFT, FROM_ABOVE)
+    return packed | {"labels": labels}
 
 
 def _marked_on_fins(made: Made, shift: Floats) -> Bools:
@@ -62,12 +65,13 @@ def _marked_on_fins(made: Made, shift: Floats) -> Bools:
     return np.asarray((distances < 1e-4)[supported.triangles].any(axis=1))
 
 
-def _packed(corners: Floats, colours: Floats, view: Floats) -> Scene:
+def _packed(corners: Floats, colours: Floats, shading: Floats | float, view: Floats) -> Scene:
+    paints = np.column_stack([colours.clip(0, 255), np.broadcast_to(255 * shading, len(colours))])
     points = corners.reshape(-1, 3)
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     return {
         "corners": b64encode(corners.astype("<f4").tobytes()).decode(),
-        "colours": b64encode(colours.clip(0, 255).astype("u1").tobytes()).decode(),
+        "colours": b64encode(paints.astype("u1").tobytes()).decode(),
         "middle": middle.tolist(),
         "radius": float(length(points - middle).max()),
         "view": view.tolist(),

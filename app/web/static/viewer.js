@@ -3,9 +3,9 @@
 import { element } from "./dom.js";
 
 const VERTEX_SHADER = `#version 300 es
-  in vec3 corner; in vec3 colour;
+  in vec3 corner; in vec4 colour;
   uniform mat3 turn; uniform vec3 middle, zoom;
-  out vec3 seen; flat out vec3 paint;
+  out vec3 seen; flat out vec4 paint;
   void main() {
     seen = turn * (corner - middle);
     paint = colour;
@@ -13,14 +13,13 @@ const VERTEX_SHADER = `#version 300 es
   }`;
 const FRAGMENT_SHADER = `#version 300 es
   precision highp float;
-  in vec3 seen; flat in vec3 paint;
-  uniform float contrast;
+  in vec3 seen; flat in vec4 paint; // its alpha is how strongly it is shaded
   out vec4 pixel;
   void main() {
     vec3 normal = normalize(cross(dFdx(seen), dFdy(seen)));
     float key = max(dot(normal, normalize(vec3(-.5, .6, .62))), 0.);
     float fill = max(dot(normal, normalize(vec3(.8, -.1, .4))), 0.);
-    pixel = vec4(paint * mix(1., .44 + .62 * key + .14 * fill, contrast), 1);
+    pixel = vec4(paint.rgb * mix(1., .48 + .58 * key + .14 * fill, paint.a), 1);
   }`;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const KEY_TURN = 0.26; // radians
@@ -61,9 +60,9 @@ export class Viewer {
     const perTriangle = bytes(scene.colours);
     const colours = new Uint8Array(perTriangle.length * 3);
     // A flat colour is taken from the last corner of each triangle.
-    for (let i = 0; i < perTriangle.length; i += 3) colours.set(perTriangle.subarray(i, i + 3), 3 * i + 6);
-    this.#load("corner", this.#corners, this.#gl.FLOAT);
-    this.#load("colour", colours, this.#gl.UNSIGNED_BYTE);
+    for (let i = 0; i < perTriangle.length; i += 4) colours.set(perTriangle.subarray(i, i + 4), 3 * i + 8);
+    this.#load("corner", this.#corners, 3, this.#gl.FLOAT);
+    this.#load("colour", colours, 4, this.#gl.UNSIGNED_BYTE);
     this.turnTo((keepTurn && this.#turn) || scene.view);
   }
 
@@ -150,13 +149,13 @@ export class Viewer {
     gl.enable(gl.CULL_FACE);
   }
 
-  #load(name, data, type) {
+  #load(name, data, size, type) {
     const gl = this.#gl;
     const at = gl.getAttribLocation(this.#program, name);
     gl.bindBuffer(gl.ARRAY_BUFFER, (this.#buffers[name] ??= gl.createBuffer()));
     gl.bufferData(gl.ARRAY_BUFFER, data, gl.STATIC_DRAW);
     gl.enableVertexAttribArray(at);
-    gl.vertexAttribPointer(at, 3, type, true, 0, 0);
+    gl.vertexAttribPointer(at, size, type, true, 0, 0);
   }
 
   #draw() {
@@ -173,7 +172,6 @@ export class Viewer {
     gl.uniformMatrix3fv(uniform("turn"), true, this.#turn.flat());
     gl.uniform3fv(uniform("middle"), this.#scene.middle);
     gl.uniform3f(uniform("zoom"), scale / width, scale / height, -0.9 / this.#scene.radius);
-    gl.uniform1f(uniform("contrast"), this.#scene.evenLight ? 0.25 : 1);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     gl.drawArrays(gl.TRIANGLES, 0, this.#corners.length / 3);
     if (this.#scene.labels) this.#drawLabels();

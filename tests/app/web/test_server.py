@@ -1,0 +1,165 @@
+import asyncio
+import json
+import os
+import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+from dicewright.design.controls import controls
+from dicewright.engraving.outlines.fonts import BUNDLED_BOLD
+from dicewright.polyhedra.errors import DiceError
+from dicewright.web import uploads
+from dicewright.web.workers import Workers
+
+pytestmark = pytest.mark.xdist_group("web")
+
+SQUARE = b'<svg xmlns="http://www.w3.org/2000/svg"><rect width="9" height="9"/></svg>'
+
+
+@pytest.fixture
+def ask(address):
+    def send(path, body=None, **headers):
+        link = HTTPConnection(urlsplit(address).netloc)
+        body = json.dumps(body) if isinstance(body, dict) else body
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        link.request("GET" if body is None else "POST", path, body, headers)
+        response = link.getresponse()
+        data = response.read()
+        link.close()
+        is_json = response.getheader("Content-Type") == "application/json"
+        return response.status, json.loads(data) if is_json else data
+
+    return send
+
+
+def test_it_listens_on_loopback(address):
+    assert urlsplit(address).hostname == "127.0.0.1"
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "dice.example"},
+        {"Host": "localhost:1"},
+        {"Origin": "http://dice.example"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+    ],
+)
+def test_other_sites_are_refused(ask, address, headers):
+    assert ask("/", **headers)[0] == 403
+    assert ask("/api/view", {"design": {"die": "d6"}}, **headers)[0] == 403
+    assert ask("/", Origin=address.rstrip("/"))[0] == 200
+
+
+def test_the_controls_are_the_designs_and_the_gallery_has_its_pictures(ask):
+    _, menu = ask("/api/menu")
+    assert [(c["name"], c["least"], c["most"]) for c in menu["controls"]] == [
+        (c.name, c.least, c.most) for c in controls()
+    ]
+    for name in (name for shelf in menu["gallery"].values() for name in shelf):
+        assert ask(f"/gallery/{name}.webp")[1][8:12] == b"WEBP"
+
+
+def test_a_path_on_the_server_is_neither_read_nor_probed(ask, tmp_path):
+    picture = tmp_path / "private.svg"
+    picture.write_bytes(SQUARE)
+    for path in map(str, (picture, tmp_path / "absent.svg", BUNDLED_BOLD)):
+        for options in [
+            {"font": path},
+            {"font": f" {path}#0 "},
+            {"faces": f'1," @{path}"'},
+            {"dice": [{"faces": [f"@{path}"]}]},
+            {"emblem": f"@{path}"},
+            {"face": {"1": {"label": f"@{path}"}}},
+            {"face": {"1": {"font": path}}},
+        ]:
+            sent = {"design": {"die": "d6"} | options, "uploads": {path: path}}
+            status, reply = ask("/api/view", sent)
+            assert (status, reply["missing"]) == (422, [path])
+    assert ask("/../server.py")[0] == ask("/%2e%2e/server.py")[0] == 404
+
+
+def test_a_request_cannot_name_a_slicer(ask):
+    status, reply = ask("/api/download/set", {"design": {"die": "d6", "slicer": "a-program"}})
+    assert status == 422
+    assert "is not an option" in reply["errors"][0]["message"]
+
+
+def test_an_upload_stays_in_its_folder_and_old_ones_make_room(tmp_path, monkeypatch):
+    monkeypatch.setattr(uploads, "_MOST_KEPT_BYTES", 25)
+    store, names = uploads.Uploads(tmp_path), ["../../a.svg", "C:\\b.svg", "..", "\0" * 999]
+    tokens = {name: store.add(name, b"0123456789") for name in names}
+    assert list(store.paths(tokens)) == names[2:]
+    assert {Path(path).parent.parent for path in store.paths(tokens).values()} == {tmp_path}
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize("route", ["upload", "audit", "open", "view"])
+def test_uploads_are_capped(ask, route):
+    status, reply = ask(f"/api/{route}?name=a.stl", b"solid", Content_Length=str(10**10))
+    assert status == 413
+    assert "limit" in reply["errors"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/api/view", b"\xff{"),
+        ("/api/view", {"design": {"die": "d6"}, "chosen": -1}),
+        ("/api/view", {"design": {"dice": 3}}),
+        ("/api/view", {"design": {"die": "d6", "size": [{}]}}),
+        ("/api/view", {"design": {"die": "d6", "faces": "1," + "x" * 200_000}}),
+        ("/api/audit?name=a.stl", b"solid"),
+        ("/api/audit?name=a.3mf&rolls=1e99", b"PK"),
+        ("/api/open?name=a.toml", b"format = ["),
+        ("/api/open?name=a.toml", b"format = 1\ndice = []"),
+        ("/api/tally", {"die": "6", "rolls": ["7"]}),
+        ("/api/tally", {"die": "999", "rolls": []}),
+        ("/api/download/exe", {"design": {"die": "d6"}}),
+    ],
+)
+def test_bad_requests_get_a_reason_and_harm_nothing(ask, path, body):
+    status, reply = ask(path, body)
+    assert 400 <= status < 500
+    assert reply["errors"][0]["message"]
+    assert ask("/api/view", {"design": {"die": "d4"}})[1]["report"]["shape"] == "tetrahedron"
+
+
+def test_a_long_build_holds_up_nothing(ask, address):
+    links = [HTTPConnection(urlsplit(address).netloc) for _ in range(4)]
+    for link in links:
+        design = {"die": "d120", "round": 1, "dice": [{}] * 500}
+        link.request("POST", "/api/download/set", json.dumps({"design": design}))
+    assert ask("/api/view", {"design": {"die": "d6"}})[0] == 200
+    for link in links:  # leaving frees the workers
+        link.close()
+    assert ask("/api/download/stl", {"design": {"die": "d6"}})[0] == 200
+
+
+def test_a_job_that_hangs_or_crashes_costs_only_its_worker():
+    async def jobs():
+        workers, never = Workers(most=1, patience=1), partial(asyncio.sleep, 0, False)
+        with pytest.raises(DiceError, match="more than 1 second"):
+            await workers.run(partial(time.sleep, 600), never)
+        workers = Workers(most=1, patience=600)
+        with pytest.raises(DiceError, match="stopped unexpectedly"):
+            await workers.run(partial(os._exit, 1), never)
+        assert await workers.run(partial(abs, -3), never) == 3
+        workers.close()
+
+    with ThreadPoolExecutor() as aside:  # Playwright may be running a loop in this thread
+        aside.submit(asyncio.run, jobs()).result()
+
+
+def test_a_port_in_use_is_named(cli):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = cli("serve", "--port", taken.getsockname()[1], "--no-browser")
+    assert result.status == 2
+    assert "another --port" in result.err
