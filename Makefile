@@ -6,7 +6,7 @@ BIN := .venv/bin
 FOLDERS := $(shell find app engraving export fairness polyhedra -type d -not -name __pycache__)
 INSTALL := $(BIN)/pip install --quiet --config-settings editable_mode=strict --editable
 
-.PHONY: demo test lint benchmark sweep clean
+.PHONY: demo test lint benchmark sweep pictures clean
 
 demo: .venv/installed
 	$(BIN)/dicewright build rpsls --preview -o out
@@ -26,6 +26,9 @@ benchmark: .venv/installed-dev
 
 sweep: .venv/installed-dev
 	$(BIN)/python benchmarks/sweep.py out/sweep
+
+pictures: .venv/installed-dev
+	$(BIN)/python docs/pictures/draw.py
 
 clean:
 	rm -rf .venv build out *.egg-info

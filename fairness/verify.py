@@ -71,7 +71,8 @@ def _count_minor_rests(hull: Mesh, promise: Promise) -> int:
     corners, areas = hull.corners, hull.area_vectors
     normals, sides = unit(areas), np.roll(corners, -1, axis=1) - corners
     noise = 1e-6 * length(hull.vertices).max()
-    under_centre = dot(unit(cross(sides, normals[:, None])), corners).min(axis=1) > -noise
+    # Rounding tilts a narrow flat's triangles apart, so the centre can fall between them.
+    under_centre = dot(unit(cross(sides, normals[:, None])), corners).min(axis=1) > -100 * noise
     wide = length(areas) > 10 * noise * length(sides).max(axis=1)
     normals, heights = (
         normals[under_centre & wide],

@@ -66,7 +66,8 @@ def preview_tile(made: Made, count: int) -> Any:
         plain = sheet.paint(work.item.model.colour, np.zeros(len(supported.triangles), bool))
         pictures[1] = (supported, plain, render.FROM_THE_SIDE)
     pixels = 520 if count == 1 else 340 if count <= 20 else 180
-    return sheet.tile(pictures, (report["name"], detail), BUNDLED_BOLD, pixels)
+    across = 2 if count == 1 else 1
+    return sheet.tile(pictures, (report["name"], detail), BUNDLED_BOLD, pixels, across)
 
 
 def _plate(dice: Sequence[Made], wanted: Extras, kind: FileFormat) -> bytes:

@@ -25,17 +25,22 @@ def paint(colour: str, marked: Bools) -> Floats:
 
 
 def tile(
-    views: Sequence[tuple[Mesh, Floats, Floats]], caption: Sequence[str], font: Path, pixels: int
+    views: Sequence[tuple[Mesh, Floats, Floats]],
+    caption: Sequence[str],
+    font: Path,
+    pixels: int,
+    across: int = 1,
 ) -> Image.Image:
-    """Views of a die (mesh, colours, view), one above the other, over a caption of two lines."""
-    image = Image.new("RGB", (pixels, pixels * len(views) + _CAPTION), _PAPER)
+    """Views of a die (mesh, colours, view), so many `across`, over a caption of two lines."""
+    width, y = pixels * across, pixels * ceil(len(views) / across)
+    image = Image.new("RGB", (width, y + _CAPTION), _PAPER)
     for i, view in enumerate(views):
         picture = render(*view, pixels - 20)
-        image.paste(picture, (10, 10 + i * pixels), picture)
-    draw, y = ImageDraw.Draw(image), pixels * len(views)
+        image.paste(picture, (10 + i % across * pixels, 10 + i // across * pixels), picture)
+    draw = ImageDraw.Draw(image)
     for text, size, colour in zip(caption, (24, 16), (_INK, _FAINT), strict=True):
-        fitted = size * min(1, (pixels - 12) / (ImageFont.truetype(font, size).getlength(text) + 1))
-        draw.text((pixels / 2, y), text, colour, ImageFont.truetype(font, fitted), anchor="ma")
+        fitted = size * min(1, (width - 12) / (ImageFont.truetype(font, size).getlength(text) + 1))
+        draw.text((width / 2, y), text, colour, ImageFont.truetype(font, fitted), anchor="ma")
         y += size + 6
     return image
 

@@ -159,3 +159,8 @@ def test_the_api(tmp_path):
         die.save(tmp_path / "d20.png")
     with pytest.raises(dicewright.DiceError, match="should be a number"):
         dicewright.build("d6", size=True)
+
+
+@pytest.mark.parametrize(("target", "edges"), [("d6", 12), ("d12", 30), ("d20", 30)])
+def test_every_chamfer_strip_is_counted_as_a_minor_rest(target, edges):
+    assert dicewright.build(target, size=28, chamfer=0.8).report["minor_rests"] == edges

@@ -35,19 +35,22 @@ def test_a_cuboid_has_its_published_and_closed_form_odds(cli):
     assert "--simulate" in die["verdict"]
 
 
-@pytest.mark.parametrize("seed", [0, 2, 3])  # 1 has a basin shallower than these steps
+@pytest.mark.parametrize("seed", range(4))
 def test_toppling_agrees_with_rolling_slowly_downhill(seed):
     chance = np.random.default_rng(seed)
     hull = Hull.of(chance.normal(size=(14, 3)) * [1, 1.5, 2])
     centre = hull.mesh.vertices.mean(axis=0)
     points = hull.mesh.vertices - centre
     downs = Rotation.random(3000, chance).apply([0, 0, 1])
-    for step in np.geomspace(0.02, 0.002, 1500):
+    for _ in range(4000):
         lowest = points[(downs @ points.T).argmax(axis=1)]
         slope = lowest - downs * (lowest * downs).sum(axis=1, keepdims=True)
-        downs -= step * slope / np.linalg.norm(slope, axis=1, keepdims=True)
+        downs -= 0.003 * slope / np.linalg.norm(slope, axis=1, keepdims=True)
         downs /= np.linalg.norm(downs, axis=1, keepdims=True)
-    ended = np.bincount((downs @ hull.normals.T).argmax(axis=1), minlength=len(hull.normals))
+    # Two facets can be closer than a step, so only those under the centre are candidates.
+    under = trimesh.triangles.points_to_barycentric(hull.mesh.corners, [centre] * len(hull.normals))
+    nearest = (downs @ hull.normals.T * (under > 0).all(axis=1)).argmax(axis=1)
+    ended = np.bincount(nearest, minlength=len(hull.normals))
     assert resting_shares(hull, centre) == pytest.approx(ended / 3000, abs=0.03)
 
 

@@ -6,7 +6,7 @@ from scipy.spatial import ConvexHull
 from dicewright.polyhedra import groups
 from dicewright.polyhedra.body import Finish, make_body
 from dicewright.polyhedra.catalogue import SHAPES, default_shape
-from dicewright.polyhedra.errors import DiceError
+from dicewright.polyhedra.errors import DiceError, TooSmallError
 from dicewright.polyhedra.mesh import Mesh
 from dicewright.polyhedra.solid import make_solid
 from dicewright.polyhedra.symmetry import find_symmetry
@@ -138,3 +138,8 @@ def test_a_finished_d4_has_no_tip_to_stand_on(finish):
     hull = trimesh.convex.convex_hull(Mesh.of(make_body(solid, 20, finish).hull).vertices)
     transforms, _ = hull.compute_stable_poses()
     assert (transforms[:, 2, :3] @ solid.downs.T).max() < 0.9
+
+
+def test_a_chamfer_that_leaves_no_flat_under_the_centre_is_refused():
+    with pytest.raises(TooSmallError, match="too little of each face"):
+        make_body(make_solid("antiprism-51"), 90, Finish(chamfer=0.8))

@@ -1,0 +1,21 @@
+"""A quick, seeded part of benchmarks/sweep.py."""
+
+from random import Random
+
+import pytest
+from oracles import program
+from sweep import attempt, font_cases, shape_cases, sides_cases
+
+CASES = Random(1).sample(list(shape_cases()), 24) + Random(1).sample(sides_cases(), 4)
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_a_case_is_built_or_refused_with_a_way_out(case):
+    result = attempt(case, drawn=False)
+    assert result.kind != "fault", result.words
+
+
+def test_installed_fonts_are_built():
+    program("fc-list")
+    results = [attempt(case, drawn=False) for case in font_cases()[:4]]
+    assert {result.kind for result in results} == {"built"}
