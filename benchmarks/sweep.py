@@ -1,9 +1,9 @@
 """Builds every shape, mark, finish, dN and installed font, and draws contact sheets of them.
 
-    python benchmarks/sweep.py FOLDER [sides] [fonts] [shapes] [complete]
+    python benchmarks/sweep.py FOLDER [sides] [fonts] [shapes]
 
 Each case must give a sound die, or a refusal that names a way out. Anything else is a fault.
-`complete` is `shapes` with nothing left out: 19,200 cases, which take hours.
+`shapes` has 19,200 cases, which take over an hour on two cores.
 """
 
 import re
@@ -14,7 +14,6 @@ from collections import Counter
 from io import BytesIO
 from itertools import product
 from pathlib import Path
-from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,17 +40,12 @@ class Result(NamedTuple):
     tile: Any = None
 
 
-def shape_cases(complete=False):
-    """All 60 variants of each shape, but only two seeded ones of the larger axial shapes."""
-    chance = Random(0)
-    for shape in SHAPES.values():
+def shape_cases():
+    for shape in sorted(SHAPES.values(), key=lambda shape: shape.n):
         few = next((n for n in range(9, 1, -1) if shape.rests % n == 0), 9)
         pips = {"faces": list(range(1, few + 1)), "reroll": True}
-        variants = [
-            (shape.name, {"marks": marks} | (pips if marks == "pips" else {}) | finish | size)
-            for marks, finish, size in product(MARKS, FINISHES, SIZES)
-        ]
-        yield from variants if complete or shape.n <= 5 else chance.sample(variants, 2)
+        for marks, finish, size in product(MARKS, FINISHES, SIZES):
+            yield shape.name, {"marks": marks} | (pips if marks == "pips" else {}) | finish | size
 
 
 def sides_cases():
@@ -78,15 +72,21 @@ def attempt(case, drawn=True):
         return Result("fault", f"{case}: {traceback.format_exc(limit=-2)}")
     work, caption = made.workings, (f"{target}, {made.report['size_mm']:g} mm", words[-40:])
     view = (work.bare, sheet.paint("#e4ddcb", work.marked), render.FROM_ABOVE)
-    shown = drawn and "size" not in options and options.get("marks") != "none"
+    # Neighbours in a long family look alike, so only one in ten of those is drawn.
+    index = made.design.solid.n if "marks" in options else 0
+    shown = (
+        "size" not in options and options.get("marks") != "none" and (index < 9 or index % 10 == 3)
+    )
+    shown = shown and drawn
     return Result("built", "", sheet.tile([view], caption, BUNDLED_BOLD, 170) if shown else None)
 
 
 def require_sound(stl):
     """By trimesh, which shares no code with the verifier."""
     loose = trimesh.load(BytesIO(stl), "stl", process=False)
-    points, index = np.unique(loose.vertices, axis=0, return_inverse=True)
-    mesh = trimesh.Trimesh(points, index.reshape(-1)[loose.faces], process=False)
+    as_bytes = (loose.vertices.astype("f4") + 0).view("V12").ravel()
+    _, first, index = np.unique(as_bytes, return_index=True, return_inverse=True)
+    mesh = trimesh.Trimesh(loose.vertices[first], index[loose.faces], process=False)
     assert mesh.is_volume
     assert np.linalg.norm(mesh.center_mass - mesh.convex_hull.center_mass) < 1e-4
 
@@ -108,10 +108,8 @@ def sweep(name, cases, folder):
 
 def main(folder, *chosen):
     parts = {"sides": sides_cases, "fonts": font_cases, "shapes": shape_cases}
-    chosen = chosen or list(parts)
-    parts["complete"] = lambda: shape_cases(complete=True)
     Path(folder).mkdir(parents=True, exist_ok=True)
-    return sum(sweep(name, list(parts[name]()), Path(folder)) for name in chosen) > 0
+    return sum(sweep(name, list(parts[name]()), Path(folder)) for name in chosen or parts) > 0
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ def verify_solid(parts: Sequence[Mesh]) -> None:
     """Check that the parts are closed and wound outwards, and that the first is one piece."""
     if not all(map(is_closed, parts)):
         raise VerificationError("its mesh is not closed")
-    if (pieces := len(np.unique(shells(parts[0])))) > 1:
+    if (pieces := np.count_nonzero(np.bincount(shells(parts[0])))) > 1:
         raise VerificationError(f"it is in {pieces} pieces")
     if not all(mass_of(part).total > 0 for part in parts):
         raise VerificationError("its mesh is inside out")

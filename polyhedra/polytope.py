@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .mesh import convex_hull
-from .vectors import Floats, Ints, cross, dot, length, runs, unit
+from .vectors import Bools, Floats, Ints, cross, dot, length, runs, unit
 
 _ON_PLANE = 1e-9  # of the polytope's radius
 
@@ -29,12 +29,7 @@ class Polytope:
         touches = distances - points @ normals.T < _ON_PLANE * length(points).max()
         first = {np.packbits(row).tobytes(): i for i, row in enumerate(touches) if row.sum() >= 3}
         keep = [first[key] for key in sorted(first, reverse=True)]
-        vertices, touches = points[keep], touches[keep]
-        faces = tuple(
-            _anticlockwise(vertices, np.flatnonzero(column), normal)
-            for column, normal in zip(touches.T, normals, strict=True)
-        )
-        return cls(normals, distances, vertices, faces)
+        return cls(normals, distances, points[keep], _loops(points[keep], normals, touches[keep]))
 
     def scaled(self, factor: float) -> "Polytope":
         return replace(self, distances=self.distances * factor, vertices=self.vertices * factor)
@@ -78,9 +73,12 @@ class Polytope:
         return np.flatnonzero((np.bincount(face, inside, len(counts)) == counts) & (counts > 0))
 
 
-def _anticlockwise(vertices: Floats, loop: Ints, normal: Floats) -> Ints:
-    if len(loop) < 3:
-        return loop[:0]
-    spokes = vertices[loop] - vertices[loop].mean(axis=0)
-    angles = np.arctan2(spokes @ cross(normal, spokes[0]), spokes @ spokes[0])
-    return loop[np.argsort((angles + 1e-9) % (2 * np.pi))]
+def _loops(vertices: Floats, normals: Floats, touches: Bools) -> tuple[Ints, ...]:
+    """For each plane, the vertices that touch it, anticlockwise from the lowest-numbered."""
+    touches = touches & (touches.sum(axis=0) >= 3)
+    counts, (face, vertex) = touches.sum(axis=0), np.nonzero(touches.T)
+    starts = np.cumsum(counts) - counts
+    spokes = vertices[vertex] - (touches.T @ vertices)[face] / counts[face, None]
+    first = spokes[starts[face]]
+    angles = np.arctan2(dot(spokes, cross(normals[face], first)), dot(spokes, first))
+    return tuple(np.split(vertex[np.lexsort([(angles + 1e-9) % (2 * np.pi), face])], starts[1:]))

@@ -117,7 +117,7 @@ def _on_top(sharp: Polytope, rests: int) -> tuple[list[int], list[int]]:
     level = sharp.normals[:rests] @ up
     faces = np.flatnonzero(level > level.max() - _TIE).tolist()
     steep = len(faces) == 1 and level.max() < _STEEP
-    candidates = np.unique(np.concatenate([sharp.faces[face] for face in faces]))
+    candidates = np.array(sorted({vertex for face in faces for vertex in sharp.faces[face]}))
     heights = sharp.vertices[candidates] @ up
     peak = candidates[heights > heights.max() - _TIE].tolist()
     if steep:

@@ -6,7 +6,12 @@ import pytest
 from oracles import program
 from sweep import attempt, font_cases, shape_cases, sides_cases
 
-CASES = Random(1).sample(list(shape_cases()), 24) + Random(1).sample(sides_cases(), 4)
+SHAPES = list(shape_cases())  # those with few faces come first
+CASES = [
+    *Random(1).sample(SHAPES[:2400], 24),
+    *Random(1).sample(SHAPES, 8),
+    *Random(1).sample(sides_cases(), 4),
+]
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from math import ceil, floor, log2
 from pathlib import Path
 
@@ -95,6 +95,7 @@ class _Drafter:
         self.finish = Finish(design.round, design.chamfer, design.bumpers)
         self.mirrored, self.turns = cube_arrangement(design.pip_layout)
         self.values: list[str] = []
+        self.motifs = cache(self._motifs)
 
     @cached_property
     def labels(self) -> dict[str, Label]:
@@ -106,7 +107,8 @@ class _Drafter:
         if size < _LEAST_SIZE:
             raise TooSmallError(f"A die {size:g} mm tall is too small to print")
         body = make_body(self.solid, size, self.finish)
-        motifs = self._motifs(float(length(body.sharp.vertices).max()))
+        finest = DRAWING_TOLERANCE / length(body.sharp.vertices).max()
+        motifs = self.motifs(2.0 ** floor(log2(finest)))  # shared by nearby sizes
         aspects = [np.divide(*np.ptp(motif.hull, axis=0)) for motif in motifs.values()]
         spots = find_spots(body, design.read, aspect=min(max(aspects, default=1.0), 4.0))
         self.values = self.values or self._arranged(spots)
@@ -140,7 +142,7 @@ class _Drafter:
         font = load_font(face.font) if face.font else None
         return Label(text, font, face.scale, face.turn + self.turns.get(value, 0))
 
-    def _motifs(self, radius: float) -> dict[Label, Motif]:
+    def _motifs(self, tolerance: float) -> dict[Label, Motif]:
         design, labels = self.design, list(dict.fromkeys(self.labels.values()))
         if design.marks == "none":
             return {}
@@ -149,7 +151,7 @@ class _Drafter:
         lettering = Lettering(
             font=load_font(design.font, design.weight, design.features),
             depth=design.depth,
-            tolerance=2.0 ** floor(log2(DRAWING_TOLERANCE / radius)),  # shared by nearby sizes
+            tolerance=tolerance,
             six_nine=design.six_nine,
             thicken=design.thicken,
             draft=design.draft,

@@ -63,7 +63,7 @@ def pip_motifs(labels: Sequence[Label], lettering: Lettering) -> dict[Label, Mot
             hull=hull if emblem is None else np.vstack([hull, hull_points(emblem)]),
             group="pips",
             cut=lambda pitch, _: cut(pitch),
-            complaint=lambda pitch: f"Pips would be {pitch:.1f} mm apart, too close to print",
+            complaint=_too_close,
             least=max(_LEAST_PITCH, 2.7 * lettering.depth),  # or they could not be deep enough
             usual=max(_USUAL_PITCH, 3.1 * lettering.depth),
             growth=0.0 if emblem is None else lettering.growth,
@@ -72,6 +72,12 @@ def pip_motifs(labels: Sequence[Label], lettering: Lettering) -> dict[Label, Mot
     return motifs | {
         label: motif(label, n) for label, n in counts.items() if n or emblem is not None
     }
+
+
+def _too_close(pitch: float) -> str:
+    if pitch < 0.1:
+        return "Pips have no room on this face"
+    return f"Pips would be {pitch:.1f} mm apart, too close for their depth"
 
 
 def _count(text: str) -> int:

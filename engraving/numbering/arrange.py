@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
 
@@ -40,6 +40,7 @@ def arrange(
     return _placed(by_face, shown)
 
 
+@lru_cache(maxsize=32)
 def balanced_ranks(solid: Solid) -> Sequence[int]:
     """A rank for each face: opposite ranks sum alike, and those round each vertex nearly so."""
     return _stored().get(solid.name) or even_ranks(solid, steps=300)
