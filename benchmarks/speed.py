@@ -1,0 +1,205 @@
+"""Prints the tables of docs/speed.md: each figure beside a baseline measured in the same run.
+
+    python benchmarks/speed.py [building] [auditing] [inventing] [slicing] [page] [simulator]
+
+It needs Linux or macOS, PrusaSlicer, Chromium and MuJoCo.
+"""
+
+import compileall
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from contextlib import chdir
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter
+from typing import NamedTuple
+
+HERE = Path(__file__).resolve().parent
+OPTIONS = (
+    "--marks braille", "--round 1", "--chamfer 0.8", "--round 0.4 --bumpers 0.8", "--draft 30",
+    "--inlay", "--fins", "--numbering spindown", "--preview",
+)  # fmt: skip
+INPUTS = """
+import numpy, trimesh
+from manifold3d import Manifold
+for name, segments in ("small", 448), ("large", 1416):  # a rounded d6, all of it on the hull
+    ball = Manifold.sphere(2, segments).to_mesh64()
+    points = ball.vert_properties + numpy.where(ball.vert_properties > 1e-9, 6, -6)
+    trimesh.Trimesh(points, ball.tri_verts).export(name + ".stl")
+numpy.savetxt("rolls.csv", numpy.random.default_rng(0).integers(1, 21, 10**6), "%d")
+"""
+TIMED_CHANGE = """size => new Promise(done => {
+    const input = document.querySelector("#option-size");
+    const view = document.querySelector("#die-view");
+    const start = performance.now();
+    new MutationObserver((_, observer) => {
+        if (view.ariaBusy !== "false") return;
+        observer.disconnect();
+        requestAnimationFrame(() => setTimeout(() => done((performance.now() - start) / 1000)));
+    }).observe(view, { attributeFilter: ["aria-busy"] });
+    input.value = size;
+    input.dispatchEvent(new Event("change"));
+})"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float | None = None  # the peak of the largest process
+
+
+def timed(*command, runs=3):
+    """The median of whole processes. This one stays small, since a child starts at its size."""
+    costs = []
+    for _ in range(runs):
+        start = perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        assert process.returncode == 0, command
+        unit = 1e6 if sys.platform == "darwin" else 1e3
+        costs.append((perf_counter() - start, usage.ru_maxrss / unit))
+    return Cost(*map(median, zip(*costs, strict=True)))
+
+
+def python(*arguments, runs=3):
+    return timed(sys.executable, *arguments, runs=runs)
+
+
+def dicewright(line, runs=3):
+    return python("-m", "dicewright", *shlex.split(line), runs=runs)
+
+
+def show(what, cost, baseline, its_cost):
+    memory = f"{cost.megabytes:.0f}" if cost.megabytes else ""
+    ratio = cost.seconds / its_cost.seconds
+    row = (
+        what,
+        f"{cost.seconds:.2f}",
+        memory,
+        f"{baseline}, {its_cost.seconds:.2f} s",
+        f"{ratio:.2f}",
+    )
+    print("|", " | ".join(row), "|", flush=True)
+
+
+def building():
+    where = "from dicewright.engraving.outlines.fonts import BUNDLED_BOLD as f; print(f, end='')"
+    font = subprocess.check_output([sys.executable, "-c", where], text=True)
+    plain = "plain script", python(HERE / "plain_trimesh.py", font, ".", runs=5)
+    importing = "`import trimesh`", python("-c", "import trimesh", runs=9)
+    rpg = dicewright("build rpg", runs=9)
+    show("`build rpg`", rpg, *plain)
+    show("`build rpg`", rpg, *importing)
+    for line in ("--help", "shapes", "build --help"):
+        show(f"`{line}`", dicewright(line, runs=9), *importing)
+    for line in [f"rpg {option}" for option in OPTIONS] + ["rpsls --gift", "d120"]:
+        show(f"`build {line}`", dicewright(f"build {line}"), *plain)
+    dice = ("d4", "d6", "d8", "d10", "d%", "d12", "d20")
+    entries = [f'[[dice]]\ndie = "{die}"\nsize = {20 + i}\n' for i in range(10) for die in dice]
+    Path("seventy.toml").write_text("format = 1\n" + "".join(entries))
+    show("70 different dice", dicewright("build seventy.toml"), "`build rpg`", rpg)
+
+
+def auditing():
+    python("-c", INPUTS, runs=1)
+    for file in ("small.stl", "large.stl"):
+        triangles = (Path(file).stat().st_size - 84) // 50
+        weigh = f"import trimesh; m = trimesh.load('{file}'); m.center_mass, m.convex_hull"
+        cost = dicewright(f"audit {file}")
+        show(f"`audit`, {triangles:,} triangles", cost, "trimesh: mass, hull", python("-c", weigh))
+    test = (
+        "import numpy as n, scipy.stats as s; s.chisquare(n.bincount(n.loadtxt('rolls.csv', int)))"
+    )
+    show(
+        "`rolls`, a million",
+        dicewright("rolls rolls.csv"),
+        "scipy: chi-squared",
+        python("-c", test),
+    )
+
+
+def inventing():
+    importing = "`import scipy.optimize`", python("-c", "import scipy.optimize")
+    for dice, sides in ((3, 3), (3, 4), (3, 6), (5, 6)):
+        line = f"invent --cycle {dice} --sides {sides}"
+        show(f"`{line}`", dicewright(line), *importing)
+
+
+def slicing():
+    solid = "fill_density = 100%\nfill_pattern = rectilinear\n"
+    Path("solid.ini").write_text("layer_height = 0.2\nfirst_layer_height = 0.2\n" + solid)
+    dicewright("build d20", runs=1)
+    slicer = "prusa-slicer", "--loglevel", 0, "-g", "--load", "solid.ini", "d20.stl"
+    cost = dicewright("build d20 --slicer-profile solid.ini", runs=1)
+    show("`build d20 --slicer-profile`", cost, "one slice", timed(*slicer))
+    timed(*slicer, "--scale", 3, "--layer-height", 0.05, "-o", "long.gcode", runs=1)
+    with Path("long.gcode").open() as file:
+        lines = sum(1 for _ in file)
+    split = python("-c", "for line in open('long.gcode'): line.split()")
+    show(
+        f"`audit`, {lines:,} lines of G-code", dicewright("audit long.gcode"), "`split` each", split
+    )
+
+
+def page():
+    from playwright.sync_api import sync_playwright
+
+    sys.path.append(str(HERE.parent / "tests"))
+    from serving import served
+
+    command = dicewright("build d20")
+    with served() as address, sync_playwright() as driver:
+        flags = ["--enable-unsafe-swiftshader"]
+        tab = driver.chromium.launch(
+            executable_path=shutil.which("chromium"), args=flags
+        ).new_page()
+        tab.goto(address)
+        tab.get_by_role("button", name="d20", exact=True).click()
+        tab.wait_for_selector("#die-view[aria-busy=false]")
+        times = [
+            tab.wait_for_timeout(500) or tab.evaluate(TIMED_CHANGE, 20 + i / 2)
+            for i in range(1, 14)
+        ]
+    show("the page: a d20's new size", Cost(median(times[2:])), "`build d20`", command)
+
+
+def simulator():
+    from plain_mujoco import settled_throws
+
+    from dicewright.auditing.files import Settings, audit_file
+    from dicewright.fairness.simulator.physics import Table
+    from dicewright.fairness.simulator.rolling import simulate
+    from dicewright.fairness.simulator.surfaces import DEFAULT_SURFACE, SURFACES
+    from dicewright.making.parallel import in_order
+
+    print("\n| die | rolls a second | MuJoCo | ratio |\n|---|---|---|---|")
+    for name, options in (("sharp d20", ""), ("rounded d20", "--round 1")):
+        dicewright(f"build d20 {options}", runs=1)
+        with Path("d20.stl").open("rb") as file:
+            die = audit_file("d20.stl", file, Settings()).dice[0].examination
+        table, rolls = Table(*SURFACES[DEFAULT_SURFACE]), 400_000
+        simulate(die, table, 1, 0)  # compiles
+        start = perf_counter()
+        simulate(die, table, rolls, 0)
+        ours, start = rolls / (perf_counter() - start), perf_counter()
+        jobs = [(die.hull.mesh.vertices, 200, seed) for seed in range(os.cpu_count())]
+        theirs = sum(in_order(settled_throws, jobs, None)) / (perf_counter() - start)
+        print(f"| {name} | {ours:,.0f} | {theirs:,.0f} | {ours / theirs:.0f} |", flush=True)
+
+
+def main(*chosen):
+    import dicewright as package
+
+    compileall.compile_dir(package.__path__[0], quiet=1)  # as pip does when it installs a wheel
+    print("| what | seconds | MB | baseline | ratio |\n|---|---|---|---|---|")
+    for part in (building, auditing, inventing, slicing, page, simulator):
+        if part.__name__ in chosen or not chosen:
+            with TemporaryDirectory() as folder, chdir(folder):
+                part()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
