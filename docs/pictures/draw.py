@@ -1,14 +1,17 @@
 """Draws the pictures that are kept in the repository. Run it with `make pictures`."""
 
+import sys
 from io import BytesIO
 from pathlib import Path
+from shutil import which
 from tempfile import TemporaryDirectory
 
 from PIL import Image
+from playwright.sync_api import sync_playwright
 
 from dicewright.cli import main as dicewright
 from dicewright.design.dice_set import COLOURS
-from dicewright.design.resolve import from_table
+from dicewright.design.resolve import from_table, resolve
 from dicewright.engraving.outlines.fonts import BUNDLED_BOLD
 from dicewright.export.pictures import render, sheet
 from dicewright.making.blueprint import at_one_size
@@ -56,6 +59,30 @@ def draw_samples():
             save_small(Image.open(preview), design.with_suffix(".png"))
 
 
+def draw_rpsls():
+    dice, size = resolve("rpsls", {}).dice, 340
+    image = Image.new("RGB", (len(dice) * size, size), "white")
+    for i, design in enumerate(dice):
+        picture = render.render(*view_of(design, None), size)
+        image.paste(picture, (i * size, 0), picture)
+    save_small(image, HERE / "rpsls.png")
+
+
+def draw_page():
+    sys.path.append(str(ROOT / "tests"))
+    from serving import served
+
+    with served() as address, sync_playwright() as driver:
+        flags = ["--enable-unsafe-swiftshader"]
+        browser = driver.chromium.launch(executable_path=which("chromium"), args=flags)
+        tab = browser.new_page(viewport={"width": 1360, "height": 820})
+        tab.goto(address)
+        tab.get_by_role("button", name="Rock Paper Scissors Lizard Spock").click()
+        tab.locator("#dice").get_by_role("button", name="spock").click()
+        tab.wait_for_selector("#die-view[aria-busy=false]")
+        tab.screenshot(path=HERE / "page.png")
+
+
 def save_small(image, path):
     image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
         path, optimize=True
@@ -65,3 +92,5 @@ def save_small(image, path):
 if __name__ == "__main__":
     draw_gallery()
     draw_samples()
+    draw_rpsls()
+    draw_page()

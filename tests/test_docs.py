@@ -1,0 +1,56 @@
+"""Each page's examples run, in order, in one folder. A block that has a file's name is saved."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from shutil import copytree
+
+import pytest
+from oracles import ROOT, program
+
+from dicewright.design.controls import controls
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+RUNNABLE = re.compile(r"^dicewright (?!serve)|^```python", re.MULTILINE)
+
+
+def text_of(page):
+    return page.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if RUNNABLE.search(text_of(page))], ids=lambda page: page.stem
+)
+def test_the_examples_run(cli, page):
+    copytree(ROOT / "samples", "samples")
+    for language, name, body in BLOCK.findall(text_of(page)):
+        if name:
+            Path(name).write_text(body, "utf-8")
+        elif language == "python":
+            subprocess.run([sys.executable, "-c", body], check=True)
+        for line in body.splitlines() if language == "sh" else []:
+            if "--slicer-profile" in line or line.startswith("prusa-slicer"):
+                program("prusa-slicer")
+            if line.startswith("prusa-slicer"):
+                subprocess.run(shlex.split(line), check=True)
+            elif RUNNABLE.match(line):
+                result = cli(*shlex.split(line, comments=True)[1:])
+                assert result.status == 0, (line, result.err)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_links_lead_somewhere(page):
+    for target, _, anchor in re.findall(r"\]\((?!http)([^)#]*)(#([^)]*))?\)", text_of(page)):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", text_of(path).lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+
+
+def test_every_option_is_in_the_manual():
+    manual = " ".join(map(text_of, PAGES))
+    assert [c.flag for c in controls() if not re.search(rf"--(no-)?{c.flag}\b", manual)] == []
