@@ -35,7 +35,7 @@ def test_the_examples_run(cli, page):
             if "--slicer-profile" in line or line.startswith("prusa-slicer"):
                 program("prusa-slicer")
             if line.startswith("prusa-slicer"):
-                subprocess.run(shlex.split(line), check=True)
+                subprocess.run(shlex.split(line, comments=True), check=True)
             elif RUNNABLE.match(line):
                 result = cli(*shlex.split(line, comments=True)[1:])
                 assert result.status == 0, (line, result.err)

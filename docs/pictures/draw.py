@@ -65,7 +65,7 @@ def draw_rpsls():
     for i, design in enumerate(dice):
         picture = render.render(*view_of(design, None), size)
         image.paste(picture, (i * size, 0), picture)
-    save_small(image, HERE / "rpsls.png")
+    image.save(HERE / "rpsls.png", optimize=True)
 
 
 def draw_page():

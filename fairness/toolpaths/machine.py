@@ -17,7 +17,12 @@ _CHUNK = 600_000  # numbers: 100,000 beads
 _MOST_TOOLS = 64  # higher T numbers are a firmware's private commands
 _FURTHEST = 1e5  # mm
 _COMMAND = re.compile(r"(?:N\d+\s*)?([GMT])0*(\d+)(?![\d._])(.*)", re.IGNORECASE)
-_WORD = re.compile(r"([A-Z])\s*([-+]?[\d.,]+)")
+_PLAIN_MOVE = re.compile(
+    r"G[01](?: F[0-9.]++)?+"
+    + "".join(f"(?: {axis}([-0-9.]++))?+" for axis in "XYZE")
+    + r"(?: F[0-9.]++)?+ *+(?:;.*+)?+\n"
+)
+_WORD = re.compile(r"([A-Z])\s*([-+]?(?:[\d.,]+|INF|NAN))")
 
 
 class Path(NamedTuple):
@@ -54,8 +59,10 @@ class Machine:
             arc = None
             try:
                 # Nearly every line is a plain move, so those skip the general parser.
-                if plain and line[:3] in ("G1 ", "G0 ") and (move := _plain_move(line, x, y, z)):
-                    to_x, to_y, z, feed = move
+                if plain and (move := _PLAIN_MOVE.fullmatch(line)):
+                    new_x, new_y, new_z, new_e = move.groups()
+                    to_x, to_y = float(new_x or x), float(new_y or y)
+                    z, feed = float(new_z or z), float(new_e) if new_e else None
                 else:
                     code, _, comment = line.partition(";")
                     command = _COMMAND.match(code := code.strip())
@@ -146,29 +153,6 @@ class Machine:
         return False
 
 
-def _plain_move(
-    line: str, x: float, y: float, z: float
-) -> tuple[float, float, float, float | None] | None:
-    """An absolute move in capitals with spaces between its words, or None for any other."""
-    feed = None
-    try:
-        for word in line.partition(";")[0].split()[1:]:
-            axis, value = word[0], float(word[1:])
-            if axis == "X":
-                x = value
-            elif axis == "Y":
-                y = value
-            elif axis == "E":
-                feed = value
-            elif axis == "Z":
-                z = value
-            elif axis != "F":
-                return None
-    except ValueError:
-        return None
-    return x, y, z, feed
-
-
 def _arc(
     x: float, y: float, to_x: float, to_y: float, words: dict[str, float], *, clockwise: bool
 ) -> list[tuple[float, float]]:
@@ -187,7 +171,7 @@ def _arc(
 
 
 def _chunk(beads: list[float], paths: list[Path]) -> Chunk:
-    table = np.array(beads).reshape(-1, 6)
+    table = np.fromiter(beads, float, len(beads)).reshape(-1, 6)
     if not np.abs(table).max() < _FURTHEST:
         raise DiceError("Some of its coordinates are not finite, or are absurdly large.")
     return Chunk(table, paths)

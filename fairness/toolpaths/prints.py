@@ -20,6 +20,7 @@ from dicewright.polyhedra.vectors import Floats
 
 from .machine import Machine
 from .patches import BED_LEVEL, Patch, bounding, hull_of, islands, patches
+from .surface import planed
 
 MOST_GCODE_BYTES = 1_000_000_000
 MOST_OBJECTS = 200
@@ -34,7 +35,7 @@ class Printed:
     name: str
     mass: Mass  # in grams
     centre: Floats  # the centroid of the stack of each layer's convex outline
-    points: Floats  # those outlines, at the middle of each layer and at the very bottom and top
+    points: Floats  # the corners of the surface that it rolls on
     layers: Floats  # the thickness of each
     fill: float  # plastic, as a share of the stack's volume
 
@@ -190,18 +191,17 @@ def _weighed(group: Sequence[Patch], section: Floats, density: Floats) -> Printe
     ]
     slabs = shapely.area(outlines) * thickness
     centres = np.column_stack([shapely.get_coordinates(shapely.centroid(outlines)), middles])
-    levels = [*middles, tops[0] - thickness[0], tops[-1]]
-    rings = map(shapely.get_coordinates, [*outlines, outlines[0], outlines[-1]])
-    points = np.concatenate(
-        [np.insert(ring, 2, z, axis=1) for ring, z in zip(rings, levels, strict=True)]
-    )
+    rings = [
+        np.insert(shapely.get_coordinates(outline), 2, middle, axis=1)
+        for outline, middle in zip(outlines, middles, strict=True)
+    ]
     label = max(group, key=lambda patch: (bool(patch.label), patch.sums[0])).label
     name = re.sub(r"[ _]id[:_].*", "", label)
     return Printed(
         name,
         combined(masses),
         slabs @ centres / slabs.sum(),
-        points,
+        planed(rings, thickness),
         thickness,
         volume / slabs.sum(),
     )

@@ -49,6 +49,18 @@ def plain_centre(path):
     return moments[1:] / moments[0]
 
 
+@pytest.mark.parametrize(
+    "die", ["d4", "d8", "d10", "d20", "d30", "d6 --round 1.5", "d12 --chamfer 0.8", "crystal"]
+)
+def test_a_sliced_die_has_the_faces_of_its_design(cli, profile, die):
+    (built,) = cli("build", *die.split(), "--json").json["dice"]
+    (found,) = audited(cli, sliced(built["file"], "--load", profile))["dice"]
+    designed, printed = (np.array([r["down"] for r in each["rests"]]) for each in (built, found))
+    assert len(printed) == len(designed)
+    assert (designed @ printed.T).max(axis=1).min() > np.cos(np.radians(0.2))
+    assert found["across_spread"] < 0.01
+
+
 @pytest.mark.parametrize(("target", "goal"), [("d20", 10), ("d4", 15)])
 def test_the_real_slicer_is_corrected_for(cli, profile, target, goal):
     program("prusa-slicer")
