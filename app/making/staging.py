@@ -21,6 +21,7 @@ class Staging:
 
     def add(self, path: Path, data: bytes) -> None:
         try:
+            os.fsencode(path)
             if path.is_dir():
                 raise IsADirectoryError(0, "a folder has that name")
             self._new_folders += [folder for folder in path.parents if not folder.exists()]
@@ -30,6 +31,10 @@ class Staging:
         except OSError as error:
             raise DiceError(
                 f"Cannot write {path}: {error.strerror}. Choose another place."
+            ) from None
+        except UnicodeEncodeError:
+            raise DiceError(
+                f"This locale cannot name the file {path}; use a UTF-8 one, or another --name."
             ) from None
 
     def __enter__(self) -> Self:

@@ -1,7 +1,7 @@
 """Mesh files as named lists of triangles, in millimetres and in the file's own order."""
 
 import logging
-from io import BytesIO
+from io import BytesIO, TextIOWrapper
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
@@ -65,7 +65,7 @@ def _through_trimesh(data: bytes, kind: str) -> list[Part]:
     logging.getLogger("trimesh").setLevel(logging.ERROR)
     volumes = _prusa_volumes(data) if kind == "3mf" else []
     if kind in ("stl", "obj"):
-        data = data.decode("utf-8-sig", errors="replace").encode()
+        data = TextIOWrapper(BytesIO(data), "utf-8-sig", errors="replace").read().encode()
     try:
         scene: Any = trimesh.load_scene(
             BytesIO(data), kind, process=False, skip_materials=True, split_objects=True

@@ -16,8 +16,9 @@ MOST_CELLS = 10_000_000
 Row = tuple[str, ...]
 
 _COMMENT = re.compile(
-    r'^[ \t"]*(?:#(?![\w ]{0,12}[,;\t])|//|sep=.\s*$).*$', re.MULTILINE | re.IGNORECASE
+    r'^[ \t"]*(?:#(?![\w ]{0,12}[,;\t])|//|```|sep=.\s*$).*$', re.MULTILINE | re.IGNORECASE
 )
+_SCIENTIFIC = re.compile(r"\b\d(?:\.\d+)?e\+\d\d\b", re.IGNORECASE)  # as numpy saves any number
 
 
 def read_rows(data: bytes) -> list[Row]:
@@ -53,6 +54,7 @@ def _split(text: str, separator: str) -> list[Row]:
     # A long log has few distinct lines, so each is split once.
     def cells(line: str) -> Row:
         line = line.strip(" |" if separator == "|" else " ").replace("\xa0", " ")
+        line = _SCIENTIFIC.sub(lambda number: f"{float(number[0]):.15g}", line)
         if separator == " " and '"' not in line:
             return tuple(re.split(r"[\s,;]+", line.strip(",;\t")))
         split = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from unicodedata import normalize
 
 # Headings, by what stands under them.
 FACE = r"faces?|sides?|values?|outcomes?|labels?|numbers?|pips|results?|scores?"
@@ -12,7 +13,7 @@ DIE = r"dice|die|name"
 TOTAL = r"(grand )?totals?|sum|all"
 ASIDE = (
     r"#|no\.?|nr\.?|id|index|trial|(roll|throw) ?(#|no\.?|number|id)|date|time|timestamp"
-    r"|notes?|comments?|player|expected.*|percent.*|%|share|probability"
+    r"|notes?|comments?|remarks?|player|expected.*|percent.*|%|share|probability"
 )
 
 _WHOLE = re.compile(r"[+-]?\d{1,15}(?:[.,]0{1,2})?")
@@ -38,6 +39,7 @@ def whole(cell: str) -> int:
 
 def face_label(cell: str) -> str:
     """One spelling for a face. Leading zeros stay, since 00 is a face of a percentile die."""
+    cell = normalize("NFKC", cell)
     return re.split("[.,]", cell)[0] if _WHOLE.fullmatch(cell) else cell.casefold()
 
 

@@ -23,6 +23,8 @@ class Column(NamedTuple):
 def header_and_body(rows: Sequence[Row], layout: Layout | None) -> tuple[Row, Sequence[Row]]:
     """Titles above the header, and a total below the body, are left out."""
     start = _first_of_data(rows)
+    while 0 < start < len(rows) and _is_data_with_a_word(rows, start - 1):
+        start -= 1
     header, body = rows[start - 1] if start else (), rows[start:]
     if body and says(next(filter(None, body[-1])), TOTAL):
         body = body[:-1]
@@ -59,6 +61,20 @@ def _first_of_data(rows: Sequence[Row]) -> int:
         seen = Counter(cell.casefold() for row in rows[:2000] for cell in row)
         looks = (not _heads_words(row, tail, seen) for row in rows)
     return next((i for i, is_data in enumerate(looks) if is_data), len(rows))
+
+
+def _is_data_with_a_word(rows: Sequence[Row], index: int) -> bool:
+    """A row such as "skull,3407" looks like a header when the rows below it are all numbers."""
+    row, below = rows[index], rows[index + 1 : index + 2000]
+    words = {cell for cell in row if cell and not is_whole(cell)}
+    if len(row) != len(below[0]) or any(says(word, FACE, COUNT, ROLL, DIE) for word in words):
+        return False
+    if not any(map(is_whole, row)):
+        return all(sum(word in other for other in below) > 1 for word in words)
+    above = rows[index - 1] if index else ()
+    headed = len(above) == len(row) and all(above) and not any(map(is_whole, above))
+    stands_for_one = below[0][0] == "2" and runs_up([other[0] for other in below])
+    return (headed or stands_for_one) and not runs_up(row[1:])
 
 
 def _heads_words(row: Row, tail: Sequence[Row], seen: Counter[str]) -> bool:

@@ -50,6 +50,8 @@ def records(rows: Sequence[Row], layout: Layout | None) -> list[Record]:
     columns = list(map(Column, names, zip_longest(*body, fillvalue="")))
     columns = [column for column in columns if any(column.cells)]
     columns = [column for column in columns if not says(column.name, ASIDE)] or columns
+    if any(all(map(is_whole, filter(None, set(column.cells)))) for column in columns):
+        columns = columns[:1] + [column for column in columns[1:] if not _is_remarks(column)]
     if (layout or layout_of(columns)) == "counts":
         return _tallies(columns)
     if len(columns) > 1 and numbers_the_rows(columns[0].cells):
@@ -57,6 +59,15 @@ def records(rows: Sequence[Row], layout: Layout | None) -> list[Record]:
     if len(columns) > _FEW_COLUMNS and not header and (not layout or len(body) <= len(columns)):
         return [_log("", chain.from_iterable(zip(*(c.cells for c in columns), strict=True)))]
     return _logs(columns)
+
+
+def _is_remarks(column: Column) -> bool:
+    """Words that are no die's rolls: always the same, never the same, or whole phrases."""
+    words = set(column.cells) - {""}
+    if any(map(is_whole, words)) or says(column.name, FACE, ROLL, DIE):
+        return False
+    filled = sum(map(bool, column.cells))
+    return len(words) in (1, filled) or any(word.count(" ") > 1 for word in words)
 
 
 def _padded(rows: Sequence[Row]) -> list[Row]:
@@ -103,6 +114,7 @@ def _tallies(columns: Sequence[Column]) -> list[Record]:
     faces, *dice = columns
     if len(dice) > 1:
         dice = [die for die in dice if not says(die.name, TOTAL)]
+    dice = [die for die in dice if any(map(is_whole, die.cells))] or dice
     return [
         _tally("" if says(name, COUNT, "rolls") else name, faces.cells, cells)
         for name, cells in dice

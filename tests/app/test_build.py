@@ -1,5 +1,8 @@
 import errno
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -127,6 +130,15 @@ def test_trouble_part_way_leaves_no_partial_file_and_harms_no_earlier_one(
 def test_a_folder_that_cannot_be_made_is_named(cli):
     Path("taken").touch()
     assert "Cannot write taken/d6.stl" in cli("build", "d6", "-o", "taken").err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux names files by the locale")
+def test_a_name_that_the_locale_cannot_spell_is_refused(cli):
+    Path("a.toml").write_text('format = 1\ndie = "d6"\nname = "Café"', "utf-8")
+    plain = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    command = [sys.executable, "-m", "dicewright", "build", "a.toml"]
+    result = subprocess.run(command, env=plain, capture_output=True)
+    assert (result.returncode, b"UTF-8" in result.stderr, written()) == (2, True, ["a.toml"])
 
 
 def test_names_neither_collide_nor_leave_the_folder(cli):

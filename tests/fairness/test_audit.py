@@ -109,6 +109,15 @@ def test_marks_are_named_as_the_cause_in_every_format(cli, name):
     assert cli("audit", name, "--max-bias", 0.1).status == 1
 
 
+@pytest.mark.parametrize(("name", "kind"), [("a.stl", "stl_ascii"), ("a.obj", "obj")])
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_text_mesh_with_other_line_ends(cli, name, kind, end):
+    text = trimesh.creation.box([10, 11, 12]).export(file_type=kind)
+    Path(name).write_text(text, "utf-8-sig", newline=end)
+    (die,) = cli("audit", name, "--json").json["dice"]
+    assert (len(die["rests"]), die["size_mm"]) == (6, 11)
+
+
 def test_a_void(cli):
     (die,) = audit(cli, hollow_cube())
     assert die["offset_um"] == pytest.approx(1000 * 64 * 3 / (16**3 - 64), abs=0.01)

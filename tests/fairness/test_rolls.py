@@ -69,12 +69,14 @@ def test_published_statistics(cli):
         table("sep=;\nface;count\n", "{};{}\n").encode("utf-16"),
         table("face,count\n", "{},{}\n").encode("utf-8-sig"),
         table("count\n", "{1}\n"),
+        table("face,count,state\n", "{},{},checked\n"),
+        table("face count\n", "{:.18e} {:.18e}\n"),
         "face,1,2,3,4,5,6\ncount," + ",".join(map(str, WOLF_RED)),
         "face,1,2,3,4,5,6,total\ncount," + ",".join(map(str, WOLF_RED)) + ",20000",
         "1 2 3 4 5 6\n" + " ".join(map(str, WOLF_RED)),
         workbook([["Wolf"], [], [None, "Face", "Count"], *([None, *pair] for pair in PAIRS)]),
     ],
-    ids=range(15),
+    ids=range(17),
 )
 def test_counts_as_people_keep_them(cli, content):
     (die,) = rolls(cli, content).json["dice"]
@@ -93,10 +95,12 @@ def test_counts_as_people_keep_them(cli, content):
         table("No.,Result\n", "{},{}\n", enumerate(LOG, 1)),
         table("", "{};{}\n", enumerate(LOG, 1)),
         table("date,value,notes\n", "2026-01-01,{1},\n", enumerate(LOG)),
+        table("red,where\n", "{1},on the oak table\n", enumerate(LOG)),
+        "```\n" + LINES.replace("2", "\N{FULLWIDTH DIGIT TWO}", 1) + "\n```",
         table("die,roll\n", "blue,{1}\n", enumerate(LOG)),
         workbook([["Roll"], *([float(roll)] for roll in LOG)]),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_log_as_people_keep_it(content):
     (record,) = records(
@@ -123,6 +127,17 @@ def test_words_and_double_zero_are_labels(cli):
     assert die["counts"] == {"paper": 5, "rock": 10, "scissors": 5}
     (die,) = rolls(cli, "00\n10\n90\n40\n00\n" * 3, "--sides", 10).json["dice"]
     assert (len(die["counts"]), die["counts"]["00"], die["counts"]["20"]) == (10, 6, 0)
+
+
+@pytest.mark.parametrize("header", ["", "face,count\n", "Tuesday\nface,red\n"])
+def test_a_first_face_that_is_a_word_is_no_header(cli, header):
+    (die,) = rolls(cli, table(header, "{},{}\n", [("skull", 3407), *PAIRS[1:]])).json["dice"]
+    assert (die["counts"]["skull"], round(die["chi2"], 2)) == (3407, 94.19)
+
+
+def test_a_first_roll_that_is_a_word_is_no_header(cli):
+    (die,) = rolls(cli, f"1\n1\n{LINES}".replace("1", "skull")).json["dice"]
+    assert die["counts"]["skull"] == LOG.count(1) + 2
 
 
 def test_a_face_that_never_came_up_still_counts(cli):
