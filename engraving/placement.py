@@ -93,6 +93,7 @@ def _fit(body: Body, pairs: Sequence[tuple[Spot, Motif]], allowance: Allowance) 
     room = spot.room(max(_EDGE_MARGIN, _EDGE_SHARE * inradius), allowance.depth)
     room = room.inset(allowance.slide + motifs[0].growth)
     reach = room.reach(np.concatenate([motif.hull for motif in motifs]))
+    reach = reach + motifs[0].apart * spot.borders
 
     outwards = reach > 1e-9
     scale = max(float((room.offsets[outwards] / reach[outwards]).min()), 0.0)  # when centred

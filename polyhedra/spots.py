@@ -10,7 +10,7 @@ from .errors import DiceError
 from .polytope import Polytope
 from .region import Region
 from .solid import Solid
-from .vectors import Floats, cross, dot, frame, length, unit
+from .vectors import Bools, Floats, cross, dot, frame, length, unit
 
 Read = Literal["top", "base"]
 
@@ -38,6 +38,11 @@ class Spot:
     def room(self, margin: float, depth: float) -> Region:
         """Where a cut this deep stays `margin` inside the spot and clear of other faces' cuts."""
         return self.region.inset(np.maximum(margin, self.setback + depth * self.lean))
+
+    @property
+    def borders(self) -> Bools:
+        """Per side: whether another spot of the same face lies beyond it."""
+        return np.asarray(self.lean == 0)
 
     def in_space(self, points: Floats) -> Floats:
         return self.origin + points @ self.axes[:2]
@@ -94,6 +99,11 @@ def how_to_read(solid: Solid, read: Read = "top") -> str:
     if _shared_by_rests(solid, solid.polytope.vertices[shared].mean(axis=0)) and len(peak) == 1:
         return "beside the higher end of the top edge"
     return "beside the top edge"
+
+
+def shares_faces(solid: Solid) -> bool:
+    """Whether each face shows several labels, as it must where no one face is on top."""
+    return len(_on_top(solid.polytope, solid.rests)[0]) > 1
 
 
 def deepest_cut(body: Body, spot: Spot, outline: Floats, slide: float) -> float:

@@ -22,7 +22,7 @@ from dicewright.export.printing.pose import lying_on, on_point
 from dicewright.polyhedra.body import Finish, make_body
 from dicewright.polyhedra.errors import DiceError, TooSmallError
 from dicewright.polyhedra.solid import make_solid
-from dicewright.polyhedra.spots import Spot, find_spots
+from dicewright.polyhedra.spots import Spot, find_spots, shares_faces
 from dicewright.polyhedra.vectors import Floats, length
 
 _LEAST_SIZE = 2
@@ -157,7 +157,9 @@ class _Drafter:
             draft=design.draft,
             emblem="" if design.emblem == "none" else design.emblem,
         )
-        return (pip_motifs if design.marks == "pips" else numeral_motifs)(labels, lettering)
+        if design.marks == "pips":
+            return pip_motifs(labels, lettering, shares_faces(self.solid))
+        return numeral_motifs(labels, lettering)
 
     def _arranged(self, spots: Sequence[Spot]) -> list[str]:
         one_each = len(spots) == self.solid.rests

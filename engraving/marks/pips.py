@@ -21,6 +21,8 @@ _LEAST_PITCH = 1.5
 _USUAL_PITCH = 2.5
 _DENSE_WIDTH = 0.38  # the radius of a pip in the fullest pattern, in pitches
 _GAP = 0.12  # between pips, in pitches
+_CLOSED_UP = {2: (0.5, 0.5), 4: (0.7, 0.7), 6: (0.7, 1)}  # no wider apart than the pips of a 3
+_APART = 0.7  # pitches
 
 
 def cube_arrangement(number: int) -> tuple[bool, dict[str, float]]:
@@ -29,8 +31,11 @@ def cube_arrangement(number: int) -> tuple[bool, dict[str, float]]:
     return bool(mirrored), {value: 90.0 * bit for value, bit in zip("236", turned, strict=True)}
 
 
-def pip_motifs(labels: Sequence[Label], lettering: Lettering) -> dict[Label, Motif]:
-    """Scale 1 is the pitch of the grid. Pictures and symbols are cut as outlines."""
+def pip_motifs(labels: Sequence[Label], lettering: Lettering, shared: bool) -> dict[Label, Motif]:
+    """Scale 1 is the pitch of the grid. Pictures and symbols are cut as outlines.
+
+    Where patterns have `shared` faces, each is drawn close and kept apart, to be seen as a group.
+    """
     counts = {label: _count(label.text) for label in labels if not is_picture(label.text)}
     motifs = numeral_motifs([label for label in labels if label not in counts], lettering)
     used = [count for count in counts.values() if count] or [1]
@@ -45,7 +50,8 @@ def pip_motifs(labels: Sequence[Label], lettering: Lettering) -> dict[Label, Mot
         return Ball((width**2 + depth**2) / (2 * depth))
 
     def motif(label: Label, count: int) -> Motif:
-        centres = _centres(count) @ rotation(Z, np.radians(label.turn))[:2, :2].T
+        centres = _centres(count) * (_CLOSED_UP.get(count, 1) if shared else 1)
+        centres = centres @ rotation(Z, np.radians(label.turn))[:2, :2].T
         widest = _widest(centres, most)
         if emblem is not None:
             centres = centres - (0, 0.55)
@@ -67,6 +73,7 @@ def pip_motifs(labels: Sequence[Label], lettering: Lettering) -> dict[Label, Mot
             least=max(_LEAST_PITCH, 2.7 * lettering.depth),  # or they could not be deep enough
             usual=max(_USUAL_PITCH, 3.1 * lettering.depth),
             growth=0.0 if emblem is None else lettering.growth,
+            apart=_APART,
         )
 
     return motifs | {

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from oracles import assert_sound, built, downs, marks_on, mesh_of, values
+from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.transform import Rotation
 
 import dicewright
@@ -15,6 +16,18 @@ def test_the_top_face_has_as_many_pips_as_the_value(target, faces):
     assert_sound(mesh)
     assert [str(len(marks_on(mesh, -down).geoms)) for down in downs(die)] == values(die)
     assert die.report["equal_mass"] == ("0" not in values(die))
+
+
+@pytest.mark.parametrize("target", ["d4", "prism-5", "bipyramid-3", "trapezohedron-4"])
+def test_patterns_that_share_a_face_are_seen_as_groups(target):
+    die = built(target, marks="pips")
+    mesh = mesh_of(die)
+    for face in die.report["faces"]:
+        counts = sorted(int(mark["value"]) for mark in face["marks"])
+        links = linkage([pip.centroid.coords[0] for pip in marks_on(mesh, face["normal"]).geoms])
+        assert sorted(np.bincount(fcluster(links, len(counts), "maxclust"))[1:]) == counts
+        within, between = links[-len(counts) :, 2][:2]
+        assert between > 1.7 * within
 
 
 def test_one_ball_cuts_every_pip():
