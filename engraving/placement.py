@@ -23,6 +23,8 @@ _TALLEST = 1.45  # inradii: text any taller looks crammed, even where it fits
 _STEP = 1.2  # how much larger a label may be drawn than one with a digit more
 _FOR_CENTRING = 0.92  # the share of its size that a label keeps when it moves to the middle
 
+_Key = tuple[int | str, tuple[int, bool]]  # a group of motifs, and a kind of spot
+
 
 class Allowance(NamedTuple):
     """The room to leave round each mark."""
@@ -70,10 +72,7 @@ def place(
     _require_size([motif for _, motif in spots], scales, usual)
 
     marks, cuts = [], {}
-    positions = {
-        key: fit.room.inset(scales[key[0]] * fit.reach).nearest_origin()
-        for key, fit in fits.items()
-    }
+    positions = _positions(fits, scales)
     for spot, motif in spots:
         key, scale = (motif.group, spot.kind), scales[motif.group]
         position, room = positions[key], fits[key].room
@@ -93,7 +92,7 @@ def _fit(body: Body, pairs: Sequence[tuple[Spot, Motif]], allowance: Allowance) 
     room = spot.room(max(_EDGE_MARGIN, _EDGE_SHARE * inradius), allowance.depth)
     room = room.inset(allowance.slide + motifs[0].growth)
     reach = room.reach(np.concatenate([motif.hull for motif in motifs]))
-    reach = reach + motifs[0].apart * spot.borders
+    reach = reach + motifs[0].apart * spot.openness
 
     outwards = reach > 1e-9
     scale = max(float((room.offsets[outwards] / reach[outwards]).min()), 0.0)  # when centred
@@ -105,9 +104,7 @@ def _fit(body: Body, pairs: Sequence[tuple[Spot, Motif]], allowance: Allowance) 
     return _Fit(room, reach, min(scale, motifs[0].most))
 
 
-def _shared_scales(
-    fits: dict[tuple[int | str, tuple[int, bool]], _Fit], shrink: float
-) -> dict[int | str, float]:
+def _shared_scales(fits: dict[_Key, _Fit], shrink: float) -> dict[int | str, float]:
     scales: dict[int | str, float] = {}
     for (group, _), fit in fits.items():
         scales[group] = min(fit.scale * shrink, scales.get(group, np.inf))
@@ -117,6 +114,22 @@ def _shared_scales(
     for longer, shorter in pairwise(reversed(lengths)):
         scales[shorter] = min(scales[shorter], _STEP * scales[longer])
     return scales
+
+
+def _positions(fits: dict[_Key, _Fit], scales: dict[int | str, float]) -> dict[_Key, Floats]:
+    """As near the middle as they fit, but short labels line up with the longest."""
+
+    def nearest(key: _Key, point: Floats) -> Floats:
+        room, reach, _ = fits[key]
+        return point + room.inset(scales[key[0]] * reach + room.normals @ point).nearest_origin()
+
+    positions = {key: nearest(key, np.zeros(2)) for key in fits}
+    longest = max((group for group in scales if isinstance(group, int)), default=None)
+    return positions | {
+        (group, kind): nearest((group, kind), positions[longest, kind])
+        for group, kind in fits
+        if isinstance(group, int) and longest is not None and (longest, kind) in fits
+    }
 
 
 def _require_size(motifs: Sequence[Motif], scales: dict[int | str, float], usual: bool) -> None:

@@ -10,7 +10,7 @@ from .errors import DiceError
 from .polytope import Polytope
 from .region import Region
 from .solid import Solid
-from .vectors import Bools, Floats, cross, dot, frame, length, unit
+from .vectors import Floats, cross, dot, frame, length, unit
 
 Read = Literal["top", "base"]
 
@@ -19,6 +19,7 @@ HALF_WALL = 0.15
 
 _TIE = 1e-7
 _STEEP = np.cos(np.radians(50))  # a face tilted more than this is not seen as the top
+_PLAIN_BEND = np.radians(40)  # between two faces; an icosahedron's is 42
 _GOOD_ENOUGH = 0.8  # a customary direction for "up" wins unless another fits this much better
 
 
@@ -40,9 +41,9 @@ class Spot:
         return self.region.inset(np.maximum(margin, self.setback + depth * self.lean))
 
     @property
-    def borders(self) -> Bools:
-        """Per side: whether another spot of the same face lies beyond it."""
-        return np.asarray(self.lean == 0)
+    def openness(self) -> Floats:
+        """Per side: from 0 at an edge that plainly divides two spots, to 1 where there is none."""
+        return np.asarray(np.maximum(1 - self.lean / np.tan(_PLAIN_BEND / 2), 0))
 
     def in_space(self, points: Floats) -> Floats:
         return self.origin + points @ self.axes[:2]
@@ -101,9 +102,10 @@ def how_to_read(solid: Solid, read: Read = "top") -> str:
     return "beside the top edge"
 
 
-def shares_faces(solid: Solid) -> bool:
-    """Whether each face shows several labels, as it must where no one face is on top."""
-    return len(_on_top(solid.polytope, solid.rests)[0]) > 1
+def is_crowded(solid: Solid) -> bool:
+    """Whether spots share a face, or lie on faces that meet at only a slight bend."""
+    slight = (solid.downs[1:] @ solid.downs[0]).max() > np.cos(_PLAIN_BEND)
+    return bool(slight) or len(_on_top(solid.polytope, solid.rests)[0]) > 1
 
 
 def deepest_cut(body: Body, spot: Spot, outline: Floats, slide: float) -> float:

@@ -22,7 +22,7 @@ from dicewright.export.printing.pose import lying_on, on_point
 from dicewright.polyhedra.body import Finish, make_body
 from dicewright.polyhedra.errors import DiceError, TooSmallError
 from dicewright.polyhedra.solid import make_solid
-from dicewright.polyhedra.spots import Spot, find_spots, shares_faces
+from dicewright.polyhedra.spots import Spot, find_spots, is_crowded
 from dicewright.polyhedra.vectors import Floats, length
 
 _LEAST_SIZE = 2
@@ -158,7 +158,7 @@ class _Drafter:
             emblem="" if design.emblem == "none" else design.emblem,
         )
         if design.marks == "pips":
-            return pip_motifs(labels, lettering, shares_faces(self.solid))
+            return pip_motifs(labels, lettering, is_crowded(self.solid))
         return numeral_motifs(labels, lettering)
 
     def _arranged(self, spots: Sequence[Spot]) -> list[str]:

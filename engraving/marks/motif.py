@@ -33,4 +33,4 @@ class Motif:
     most: float = inf
     height: float = 0.0  # of the part that should not fill a face from edge to edge
     growth: float = 0.0  # mm added all round after scaling
-    apart: float = 0.0  # further room, at scale 1, towards other marks on the same face
+    apart: float = 0.0  # further room, at scale 1, where no plain edge parts it from the next

@@ -31,10 +31,10 @@ def cube_arrangement(number: int) -> tuple[bool, dict[str, float]]:
     return bool(mirrored), {value: 90.0 * bit for value, bit in zip("236", turned, strict=True)}
 
 
-def pip_motifs(labels: Sequence[Label], lettering: Lettering, shared: bool) -> dict[Label, Motif]:
+def pip_motifs(labels: Sequence[Label], lettering: Lettering, crowded: bool) -> dict[Label, Motif]:
     """Scale 1 is the pitch of the grid. Pictures and symbols are cut as outlines.
 
-    Where patterns have `shared` faces, each is drawn close and kept apart, to be seen as a group.
+    On a `crowded` solid each pattern is drawn close, so that it is seen as one group.
     """
     counts = {label: _count(label.text) for label in labels if not is_picture(label.text)}
     motifs = numeral_motifs([label for label in labels if label not in counts], lettering)
@@ -50,7 +50,7 @@ def pip_motifs(labels: Sequence[Label], lettering: Lettering, shared: bool) -> d
         return Ball((width**2 + depth**2) / (2 * depth))
 
     def motif(label: Label, count: int) -> Motif:
-        centres = _centres(count) * (_CLOSED_UP.get(count, 1) if shared else 1)
+        centres = _centres(count) * (_CLOSED_UP.get(count, 1) if crowded else 1)
         centres = centres @ rotation(Z, np.radians(label.turn))[:2, :2].T
         widest = _widest(centres, most)
         if emblem is not None:

@@ -9,7 +9,17 @@ from fontTools.pens.recordingPen import RecordingPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTCollection, TTFont
 from fontTools.ttLib.tables.TupleVariation import TupleVariation
-from oracles import assert_sound, built, downs, likeness, marks_on, mesh_of, program, values
+from oracles import (
+    assert_sound,
+    built,
+    downs,
+    likeness,
+    marks_on,
+    mesh_of,
+    program,
+    section,
+    values,
+)
 from shapely import affinity
 
 import dicewright
@@ -202,3 +212,13 @@ def test_sloped_walls_lean_as_asked(degrees):
     upper, lower = (marks_on(mesh, (0, 0, 1), depth) for depth in (0.2, 0.5))
     run = (upper.area - lower.area) / ((upper.length + lower.length) / 2)
     assert run / 0.3 == pytest.approx(np.tan(np.radians(degrees)), rel=0.05)
+
+
+def test_short_and_long_labels_line_up_on_a_tapering_face():
+    die = built("antiprism-13")
+    mesh = mesh_of(die)
+    from_middle = []
+    for down in downs(die):
+        middle = section(mesh, -down, 0.02).convex_hull.centroid
+        from_middle.append(marks_on(mesh, -down).centroid.distance(middle))
+    assert np.ptp(from_middle) < 1

@@ -30,6 +30,15 @@ def test_patterns_that_share_a_face_are_seen_as_groups(target):
         assert between > 1.7 * within
 
 
+def test_patterns_keep_apart_across_a_slight_edge():
+    die = built("prism-24", marks="pips", faces="5")
+    mesh = mesh_of(die)
+    face = die.report["faces"][0]["normal"]
+    pips = np.array([pip.centroid.coords[0] for pip in marks_on(mesh, face).geoms])
+    within, width = linkage(pips)[:, 2].max(), die.report["size_mm"] * np.tan(np.pi / 24)
+    assert width - np.sqrt(2) * within > 1.5 * within  # from one face's corner pip to the next's
+
+
 def test_one_ball_cuts_every_pip():
     die = built("d6", marks="pips")
     mesh, radii = mesh_of(die), []
