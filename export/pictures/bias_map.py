@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from dicewright.polyhedra.vectors import Floats, cross, unit
-
-from .render import FROM_ABOVE
+from dicewright.polyhedra.vectors import Floats, X, Z, cross, rotation, unit
 
 RARE, EVEN, COMMON = (33, 102, 172), (240, 238, 232), (190, 48, 40)
 
 _LEAST_RANGE = 0.01  # so that a negligible bias stays pale
+_VIEW = rotation(X, -0.8) @ rotation(Z, -0.6)  # askew enough to show three sides of a cube
 
 
 class Facet(NamedTuple):
@@ -51,7 +50,7 @@ def two_sides(facets: Sequence[Facet], body: Floats) -> list[list[Patch]]:
     middle, full = body.mean(axis=0), colour_range(facets)
     scale = 95 / np.linalg.norm(body - middle, axis=1).max()
     views = []
-    for view in (FROM_ABOVE, FROM_ABOVE * [[-1], [1], [-1]]):
+    for view in (_VIEW, _VIEW * [[-1], [1], [-1]]):
         to_page = view[:2].T * [scale, -scale]
         outline = shapely.multipoints((body - middle) @ to_page + 100).convex_hull.simplify(0.2)
         patches = [_patch(outline, "", (200, 198, 192))]
