@@ -1,4 +1,4 @@
-"""The simulator turned on Dicewright's own dice. It needs PrusaSlicer."""
+"""The slicer and the simulator turned on Dicewright's own dice. It needs PrusaSlicer."""
 
 import json
 import subprocess
@@ -8,6 +8,7 @@ from io import BytesIO
 from itertools import permutations
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import perf_counter
 
 import numpy as np
 from scipy.stats import norm
@@ -22,17 +23,36 @@ from dicewright.making.die import make
 ROLLS = 4_000_000
 DISPLACED = 0.2  # mm, about what sparse infill does
 LAYERS = "layer_height = 0.2\nfirst_layer_height = 0.2\n"
+SOLID = LAYERS + "fill_density = 100%\nfill_pattern = rectilinear\n"
+
+
+def all_dice(*arguments):
+    command = [sys.executable, "-m", "dicewright", *map(str, arguments), "--json"]
+    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["dice"]
 
 
 def dicewright(*arguments):
-    command = [sys.executable, "-m", "dicewright", *map(str, arguments), "--json"]
-    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["dice"][0]
+    return all_dice(*arguments)[0]
+
+
+def corrections():
+    print("| die | as sliced, um | corrected, um | mean seconds |\n|---|---|---|---|")
+    with TemporaryDirectory() as folder:
+        solid = Path(folder, "solid.ini")
+        solid.write_text(SOLID)
+        for name in ("rpg", "rpsls"):
+            start = perf_counter()
+            dice = all_dice("build", name, "--slicer-profile", solid, "-o", folder)
+            each = (perf_counter() - start) / len(dice)
+            for die in dice:
+                before, after = die["sliced_offset_before_um"], die["sliced_offset_um"]
+                print(f"| {die['name']} | {before:.0f} | {after:.1f} | {each:.0f} |", flush=True)
 
 
 def d20_files(folder):
     sparse, solid = folder / "sparse.ini", folder / "solid.ini"
     sparse.write_text(LAYERS + "fill_density = 15%\n")
-    solid.write_text(LAYERS + "fill_density = 100%\nfill_pattern = rectilinear\n")
+    solid.write_text(SOLID)
     yield "one depth", dicewright("build", "d20", "--no-balance", "-o", folder / "a")["file"]
     balanced = dicewright("build", "d20", "-o", folder / "b")["file"]
     yield "balanced", balanced
@@ -46,9 +66,7 @@ def d20_files(folder):
 
 
 def d20_biases():
-    print(
-        "| d20 | offset, um | worst face's bias, 95% interval | height spread |\n|---|---|---|---|"
-    )
+    print("\n| d20 | offset, um | worst bias, 95% interval | height spread |\n|---|---|---|---|")
     with TemporaryDirectory() as folder:
         for name, file in d20_files(Path(folder)):
             die = dicewright("audit", file, "--simulate", ROLLS)
@@ -84,5 +102,6 @@ def rpsls_odds():
 
 
 if __name__ == "__main__":
+    corrections()
     d20_biases()
     rpsls_odds()

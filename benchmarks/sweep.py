@@ -1,9 +1,11 @@
 """Builds every shape, mark, finish, dN and installed font, and draws contact sheets of them.
 
-    python benchmarks/sweep.py FOLDER [sides] [fonts] [shapes]
+    python benchmarks/sweep.py FOLDER [sides] [fonts] [shapes] [remainder]
 
 Each case must give a sound die, or a refusal that names a way out. Anything else is a fault.
-`shapes` has 19,200 cases, which take over an hour on two cores.
+`shapes` crosses every mark, finish and size up to index 20 of each family. Beyond that it takes a
+quarter, in which each shape still has every mark and every finish at every size. `remainder` has
+the other three quarters, and runs only when it is named.
 """
 
 import re
@@ -11,6 +13,7 @@ import subprocess
 import sys
 import traceback
 from collections import Counter
+from functools import partial
 from io import BytesIO
 from itertools import product
 from pathlib import Path
@@ -31,6 +34,7 @@ MARKS = ("numerals", "pips", "braille", "none")
 FINISHES = ({}, {"round": 1}, {"chamfer": 0.8}, {"bumpers": 0.5}, {"round": 0.4, "bumpers": 0.8})
 SIZES = ({}, {"size": 10}, {"size": 90})
 WAY_OUT = re.compile(r"\b(use|choose|add|give|leave out)\b", re.IGNORECASE)
+FULLY_CROSSED = 20
 PER_SHEET = 120
 
 
@@ -40,12 +44,15 @@ class Result(NamedTuple):
     tile: Any = None
 
 
-def shape_cases():
+def shape_cases(remainder=False):
     for shape in sorted(SHAPES.values(), key=lambda shape: shape.n):
         few = next((n for n in range(9, 1, -1) if shape.rests % n == 0), 9)
         pips = {"faces": list(range(1, few + 1)), "reroll": True}
         for marks, finish, size in product(MARKS, FINISHES, SIZES):
-            yield shape.name, {"marks": marks} | (pips if marks == "pips" else {}) | finish | size
+            turn = MARKS.index(marks) + FINISHES.index(finish) + SIZES.index(size) + shape.n
+            if remainder == (shape.n > FULLY_CROSSED and turn % len(MARKS) > 0):
+                labels = pips if marks == "pips" else {}
+                yield shape.name, {"marks": marks} | labels | finish | size
 
 
 def sides_cases():
@@ -108,8 +115,10 @@ def sweep(name, cases, folder):
 
 def main(folder, *chosen):
     parts = {"sides": sides_cases, "fonts": font_cases, "shapes": shape_cases}
+    chosen = chosen or list(parts)
+    parts["remainder"] = partial(shape_cases, remainder=True)
     Path(folder).mkdir(parents=True, exist_ok=True)
-    return sum(sweep(name, list(parts[name]()), Path(folder)) for name in chosen or parts) > 0
+    return sum(sweep(name, list(parts[name]()), Path(folder)) for name in chosen) > 0
 
 
 if __name__ == "__main__":
