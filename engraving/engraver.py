@@ -12,7 +12,7 @@ from dicewright.polyhedra.body import Body
 from dicewright.polyhedra.errors import DiceError, TooSmallError
 from dicewright.polyhedra.mesh import Mesh
 from dicewright.polyhedra.spots import Spot
-from dicewright.polyhedra.vectors import Bools, Floats
+from dicewright.polyhedra.vectors import Bools, Floats, length
 
 from .balance import Balance, Solution
 from .marks.motif import Motif
@@ -85,6 +85,8 @@ def plan(body: Body, spots: Sequence[tuple[Spot, Motif]], brief: Brief) -> Engra
     aim, volume = np.array(brief.aim), body.blank.volume()
     lopsided = aim.any() or np.abs(body.imbalance).max() > 1e-6 * volume
     if brief.balanced and lopsided and (not spots or abs(brief.lost_share) < 1e-3):
+        if not aim.any():
+            raise _uneven_bumpers()
         raise DiceError(
             "Only the mass that marks remove can move the centre, and this die's remove none; "
             "engrave it, or use --no-balance.",
@@ -127,6 +129,8 @@ def _centre(problem: Callable[[float, float], Balance]) -> tuple[Balance, Soluti
     for reach, slides in ((_USUAL_REACH, 1), (_USUAL_REACH, 2), (_USUAL_REACH, 4), (2, 8)):
         if solution := (balance := problem(reach, slides)).with_any_mass():
             return balance, solution
+    if length(balance.moment) > 1e-6 * balance.volume:
+        raise _uneven_bumpers()
     if any(mark.deepest < 1.9 * balance.nominal for mark in balance.marks):
         raise TooSmallError(
             "The die is too thin to balance cuts this deep", otherwise="less --depth"
@@ -135,6 +139,14 @@ def _centre(problem: Callable[[float, float], Balance]) -> tuple[Balance, Soluti
         "These labels cannot be balanced: too much of the engraving is on one side. Put a mark on "
         "the blank faces, make the marks more alike, or use --no-balance.",
         "faces",
+    )
+
+
+def _uneven_bumpers() -> DiceError:
+    return DiceError(
+        "This solid's ends differ, so bumpers move its centre further than marks can bring it "
+        "back; leave out --bumpers, or use the crystal.",
+        "bumpers",
     )
 
 

@@ -1,6 +1,7 @@
 """Values as patterns of pips, all cut by one ball."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -37,7 +38,8 @@ def pip_motifs(labels: Sequence[Label], lettering: Lettering, crowded: bool) -> 
     On a `crowded` solid each pattern is drawn close, so that it is seen as one group.
     """
     counts = {label: _count(label.text) for label in labels if not is_picture(label.text)}
-    motifs = numeral_motifs([label for label in labels if label not in counts], lettering)
+    drawn = numeral_motifs([label for label in labels if label not in counts], lettering)
+    motifs = {label: replace(motif, apart=_APART / 3) for label, motif in drawn.items()}  # 3 x 3
     used = [count for count in counts.values() if count] or [1]
     fewest, most = min(used), max(*used, 6)
     emblem = moved(lettering.emblem_outline(), shift=(0, 1.6)) if lettering.emblem else None

@@ -74,6 +74,8 @@ def test_labels_may_start_with_a_hyphen(cli):
         ("d6 --caps round", "--caps is for prisms"),
         ("d20 --stretch 2", "unfair"),
         ("d6 --round 9 --size 16", "less --round"),
+        ("shard --bumpers 0.5", "leave out --bumpers"),
+        ("shard --bumpers 0.5 --marks none", "leave out --bumpers"),
         ("d6 --fins --pose face", "--pose point"),
         ("d6 --inlay --format stl", "STL cannot hold"),
         ("d6 --dedication hello", "--gift"),

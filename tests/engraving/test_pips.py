@@ -39,6 +39,10 @@ def test_patterns_keep_apart_across_a_slight_edge():
     assert width - np.sqrt(2) * within > 1.5 * within  # from one face's corner pip to the next's
 
 
+def test_a_symbol_among_pips_is_small_enough_to_balance():
+    assert_sound(mesh_of(built("prism-11", marks="pips", faces="1,2,3,4,5,6,7,8,9", reroll=True)))
+
+
 def test_one_ball_cuts_every_pip():
     die = built("d6", marks="pips")
     mesh, radii = mesh_of(die), []
