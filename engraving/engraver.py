@@ -1,6 +1,6 @@
 """Planning a balanced engraving, and cutting it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -15,6 +15,7 @@ from dicewright.polyhedra.spots import Spot
 from dicewright.polyhedra.vectors import Bools, Floats, length
 
 from .balance import Balance, Solution
+from .cuts.grooves import SlopedGroove
 from .marks.motif import Motif
 from .placement import Allowance, Mark, place
 
@@ -126,8 +127,8 @@ def _centre(problem: Callable[[float, float], Balance]) -> tuple[Balance, Soluti
             with suppress(TooSmallError):
                 if solution := problem(reach, slides).with_equal_mass():
                     return problem(reach, slides), solution
-    for reach, slides in ((_USUAL_REACH, 1), (_USUAL_REACH, 2), (_USUAL_REACH, 4), (2, 8)):
-        if solution := (balance := problem(reach, slides)).with_any_mass():
+    for balance in _last_resorts(problem):
+        if solution := balance.with_any_mass():
             return balance, solution
     if length(balance.moment) > 1e-6 * balance.volume:
         raise _uneven_bumpers()
@@ -140,6 +141,17 @@ def _centre(problem: Callable[[float, float], Balance]) -> tuple[Balance, Soluti
         "the blank faces, make the marks more alike, or use --no-balance.",
         "faces",
     )
+
+
+def _last_resorts(problem: Callable[[float, float], Balance]) -> Iterator[Balance]:
+    """Ever more freedom to centre a die whose faces cannot lose equal mass."""
+    yield (usual := problem(_USUAL_REACH, 1))
+    yield problem(_USUAL_REACH, 2)
+    # Sloped walls meet in a V, so light marks cannot go deeper, and heavy ones must go shallower.
+    if any(isinstance(part, SlopedGroove) for mark in usual.marks for part in mark.cut.parts):
+        yield from (replace(usual, nominal=share * usual.nominal) for share in (0.85, 0.7, 0.55))
+    yield problem(_USUAL_REACH, 4)
+    yield problem(2, 8)
 
 
 def _uneven_bumpers() -> DiceError:

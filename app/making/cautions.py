@@ -30,6 +30,12 @@ def cautions(design: Design, blueprint: Blueprint, measured: Measurement) -> lis
         )
     elif not engraving.equal_mass:
         found.append("It is centred, but within the depth limits its faces cannot lose equal mass.")
+    shallowest = min((mark.depth for mark in engraving.marks), default=design.depth)
+    if design.draft and shallowest < 0.499 * design.depth:
+        found.append(
+            "To balance its sloped marks, some are under half the nominal depth; use less --draft "
+            "or a larger --size to deepen them."
+        )
     if measured.minor_rests and design.chamfer:
         found.append(
             f"It could also balance on {measured.minor_rests} narrow flats along its edges."

@@ -214,6 +214,13 @@ def test_sloped_walls_lean_as_asked(degrees):
     assert run / 0.3 == pytest.approx(np.tan(np.radians(degrees)), rel=0.05)
 
 
+def test_a_d20_with_steep_slopes_is_centred_by_shallower_marks_and_says_so():
+    die = built("d20", draft=45)
+    assert_sound(mesh_of(die))
+    assert die.report["size_mm"] == 20
+    assert any("under half the nominal depth" in warning for warning in die.report["warnings"])
+
+
 def test_short_and_long_labels_line_up_on_a_tapering_face():
     die = built("antiprism-13")
     mesh = mesh_of(die)
