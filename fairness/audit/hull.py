@@ -11,6 +11,7 @@ from dicewright.polyhedra.mesh import Mesh
 from dicewright.polyhedra.vectors import Floats, Ints, dot, length, runs
 
 _JITTER = 1e-9  # of the die's size
+_FLAT = 2e-4  # radians between the facets round a vertex
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,13 +21,13 @@ class Hull:
     across: Ints  # (t, 3): the facet beyond the edge that faces each corner
 
     @classmethod
-    def of(cls, points: Floats) -> "Hull":
+    def of(cls, points: Floats, jitter: float = _JITTER) -> "Hull":
         """The points are shaken very slightly, so that no four are coplanar and nothing ties."""
         middle = points.mean(axis=0)
         spans = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov((points - middle).T))))
         if len(points) < 4 or not spans[0] > 1e-5 * spans[2]:
             raise DiceError("It is flat: it encloses no volume.")
-        noise = np.random.default_rng(0).uniform(-1, 1, points.shape) * _JITTER * spans[2]
+        noise = np.random.default_rng(0).uniform(-1, 1, points.shape) * jitter * spans[2]
         shaken = points - middle + noise
         try:
             found = ConvexHull(shaken, qhull_options="Qt Q12")
@@ -36,6 +37,16 @@ class Hull:
         inward = dot(Mesh(shaken, triangles).area_vectors, normals) < 0
         triangles[inward], across[inward] = triangles[inward, ::-1], across[inward, ::-1]
         return cls(Mesh(shaken + middle, triangles).select(slice(None)), normals, across)
+
+    def of_corners(self) -> "Hull":
+        """The same shape, without the vertices that marks leave in the middle of flat faces."""
+        starts, _, facets = self.fans
+        normals = self.normals[facets]
+        bends = np.maximum.reduceat(normals, starts[:-1]) - np.minimum.reduceat(
+            normals, starts[:-1]
+        )
+        corners = length(bends) > _FLAT
+        return self if corners.all() else Hull.of(self.mesh.vertices[corners], jitter=0)
 
     @cached_property
     def areas(self) -> Floats:

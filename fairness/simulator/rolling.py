@@ -51,11 +51,12 @@ def shape_of(die: Examination) -> Shape:
     """The hull in its principal axes, scaled to radius 1 about the true centre of mass."""
     moments, axes = np.linalg.eigh(die.mass.inertia)
     axes = axes * np.linalg.det(axes)  # a mirror image would spin the other way
-    vertices = (die.hull.mesh.vertices - die.mass.centre) @ axes
+    hull = die.hull.of_corners()
+    vertices = (hull.mesh.vertices - die.mass.centre) @ axes
     radius = length(vertices).max()
     vertices, downs = vertices / radius, die.downs @ axes
     cones, barriers = np.transpose([_well(vertices, down) for down in downs])
-    starts, neighbours, _ = die.hull.fans
+    starts, neighbours, _ = hull.fans
     x, y, z = (radius**2 / moments).tolist()
     arrays = map(np.ascontiguousarray, (vertices, downs, cones, barriers))
     vertices, downs, cones, barriers = arrays
