@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from io import BytesIO
 from itertools import accumulate, cycle, takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -18,9 +17,9 @@ from dicewright.polyhedra.errors import DiceError
 from dicewright.polyhedra.vectors import Floats
 
 from .paths import FlatteningPen, Outline, extent, fill, middle, moved, polygons
+from .svg_files import MOST_ELEMENTS, open_svg
 
 MOST_PICTURE_BYTES = 2_000_000
-MOST_ELEMENTS = 3_000
 
 _SAME_TONE = 0.12  # differences in luminance, from 0 to 1
 _CONTRAST = 0.35
@@ -51,8 +50,7 @@ def picture(path: Path, tolerance: float) -> Outline:
 
 @lru_cache(maxsize=32)
 def _picture(data: bytes, tolerance: float) -> Outline:
-    _refuse_unsupported(ElementTree.fromstring(data))
-    document = svg.SVG.parse(BytesIO(data), reify=False, on_error="raise")
+    document = open_svg(data)
     shapes = [e for e in document.elements() if isinstance(e, svg.Shape) and _visible(e)]
     boxes = np.array([box for shape in shapes if (box := shape.bbox())]).reshape(-1, 2)
     span = float(np.ptp(boxes, axis=0).max()) if len(boxes) else 0.0
@@ -63,51 +61,6 @@ def _picture(data: bytes, tolerance: float) -> Outline:
         raise DiceError("draws nothing.")
     ink = moved(ink, shift=-middle(ink))
     return shapely.transform(ink, lambda points: points * [1, -1] / extent(ink).max())
-
-
-def _refuse_unsupported(root: ElementTree.Element) -> None:
-    """The SVG library passes over these in silence, which would cut a wrong picture."""
-    if _tag(root) != "svg":
-        raise DiceError("is not an SVG file.")
-    by_id = {element.get("id"): element for element in root.iter()}
-    for count, element in enumerate(_drawn(root, by_id, depth=0)):
-        if count > MOST_ELEMENTS:
-            raise DiceError(f"has over {MOST_ELEMENTS:,} elements; simplify it.")
-        if _tag(element) in ("text", "flowRoot") and "".join(element.itertext()).strip():
-            raise DiceError("holds text; convert the text to paths in your editor.")
-        if _tag(element) == "image":
-            raise DiceError("holds a bitmap image; trace it to paths in your editor.")
-        settings = ";".join(f"{key}:{value}" for key, value in element.items())
-        for effect, target in re.findall(
-            r"\b(clip-path|mask)\s*:\s*url\(['\"]?#([^'\")]*)", settings
-        ):
-            if effect == "mask" or not _clips_to_page(by_id.get(target), root):
-                name = effect.replace("-", " ")
-                raise DiceError(f"uses a {name}; apply or release it in your editor.")
-
-
-def _drawn(
-    element: ElementTree.Element, by_id: dict[Any, ElementTree.Element], depth: int
-) -> Iterator[ElementTree.Element]:
-    """Every element, once for each time that it is used."""
-    if depth > 60:
-        raise DiceError("has elements that contain themselves, or nest too deeply.")
-    yield element
-    used = [by_id[v[1:]] for k, v in element.items() if k.endswith("href") and v[1:] in by_id]
-    for child in [*element, *used]:
-        yield from _drawn(child, by_id, depth + 1)
-
-
-def _clips_to_page(clip: ElementTree.Element | None, root: ElementTree.Element) -> bool:
-    """Editors often wrap everything in a clip to the page, which changes nothing."""
-    if clip is None or [_tag(child) for child in clip] != ["rect"]:
-        return False
-    page = root.get("viewBox", "").replace(",", " ").split()[2:]
-    return [clip[0].get("width"), clip[0].get("height")] == page
-
-
-def _tag(element: ElementTree.Element) -> str:
-    return element.tag.rpartition("}")[2]
 
 
 def _visible(shape: svg.Shape) -> bool:
