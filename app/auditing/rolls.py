@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
 from dicewright.fairness.audit.verdict import percent, roughly
+from dicewright.fairness.reading.tables import read_sheets
 from dicewright.fairness.rolls.cells import face_label
-from dicewright.fairness.rolls.records import Record
+from dicewright.fairness.rolls.layout import Layout
+from dicewright.fairness.rolls.records import Record, records
 from dicewright.fairness.rolls.statistics import Assessment, assess, serial_p_value
 from dicewright.fairness.rolls.unseen import all_faces
 from dicewright.polyhedra.errors import DiceError
@@ -24,6 +27,36 @@ class Expectation:
     odds: str = ""  # weights in the order of the faces, or as face=weight
     alpha: float = 0.05
     tolerance: float = 0.1
+
+
+def judge_table(
+    source: str, data: bytes, layout: Layout | None, expected: Expectation
+) -> list[dict[str, Any]]:
+    """A report for each die. A sheet that cannot be judged does not stop a workbook's others."""
+    try:
+        sheets = read_sheets(data)
+    except DiceError as error:
+        raise DiceError(f"{source}: {error}") from None
+    reports: list[dict[str, Any]] = []
+    failures = []
+    for title, rows in sheets.items():
+        sheet = [title] if len(sheets) > 1 else []
+        place = sheet
+        try:
+            found, judged = records(rows, layout), []
+            for i, record in enumerate(found):
+                own = record.name or (f"die {i + 1}" if len(found) > 1 else "")
+                place = [*sheet, own] if len(found) > 1 else sheet
+                name = ": ".join(filter(None, [*sheet, own]))
+                report = judge_rolls(replace(record, name=name), expected)
+                judged.append(report | {"name": name or PurePath(source).stem})
+            reports += judged
+        except DiceError as error:
+            failures.append(f"{', '.join([source, *place])}: {error}")
+    if not reports:
+        raise DiceError("\n".join(failures))
+    reports[-1]["notes"] += [f"A sheet was left out. {failure}" for failure in failures]
+    return reports
 
 
 def judge_rolls(record: Record, expected: Expectation) -> dict[str, Any]:

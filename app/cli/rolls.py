@@ -4,8 +4,6 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from dicewright.polyhedra.errors import DiceError
-
 from .numbers import between, whole
 from .reports import declare_outputs, print_sections, refuse_overwriting, write_page
 from .terminal import print_json
@@ -57,10 +55,9 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(given: Namespace) -> int:
     from dicewright.auditing.presentation import ROLLS_METHOD, rolls_section
-    from dicewright.auditing.rolls import Expectation, judge_rolls
+    from dicewright.auditing.rolls import Expectation, judge_table
     from dicewright.design.values import split_labels
-    from dicewright.fairness.reading.tables import MOST_TABLE_BYTES, read_rows
-    from dicewright.fairness.rolls.records import records
+    from dicewright.fairness.reading.tables import MOST_TABLE_BYTES
 
     refuse_overwriting(given.html)
     piped = given.file == "-"
@@ -71,16 +68,7 @@ def run(given: Namespace) -> int:
 
     faces = tuple(label.strip() for label in split_labels(given.faces)) if given.faces else ()
     expected = Expectation(given.sides, faces, given.expect, given.alpha, given.within / 100)
-    source, reports = "standard input" if piped else given.file, []
-    where = source
-    try:
-        found = records(read_rows(data), given.layout)
-        for i, record in enumerate(found):
-            name = record.name or (f"die {i + 1}" if len(found) > 1 else Path(source).stem)
-            where = f"{source}, {name}" if len(found) > 1 else source
-            reports.append(judge_rolls(record, expected) | {"name": name})
-    except DiceError as error:
-        raise DiceError(f"{where}: {error}") from None
+    reports = judge_table("standard input" if piped else given.file, data, given.layout, expected)
 
     if given.html:
         write_page(given.html, "Real rolls", list(map(rolls_section, reports)), ROLLS_METHOD)

@@ -21,20 +21,23 @@ _COMMENT = re.compile(
 _SCIENTIFIC = re.compile(r"\b\d(?:\.\d+)?e\+\d\d\b", re.IGNORECASE)  # as numpy saves any number
 
 
-def read_rows(data: bytes) -> list[Row]:
-    """Cells without their padding. Comments and blank rows are left out, and empty cells kept."""
+def read_sheets(data: bytes) -> dict[str, list[Row]]:
+    """The rows of each sheet, by its title. Text is one sheet.
+
+    Cells lose their padding. Comments and blank rows are left out, and empty cells kept.
+    """
     if len(data) > MOST_TABLE_BYTES:
         raise DiceError(f"It is over the limit of {MOST_TABLE_BYTES // 10**6} MB.")
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise DiceError("It is an old Excel file; save it as .xlsx or .csv.")
+    if data.startswith(b"\xd0\xcf\x11\xe0") or b"application/vnd.oasis.opendocument" in data[:80]:
+        raise DiceError("It is an old Excel file or an .ods one; save it as .xlsx or .csv.")
     if data.startswith(b"PK\x03\x04"):
-        return _split(_workbook_as_text(data), "\t")
+        return {title: _split(text, "\t") for title, text in _workbook_as_text(data).items()}
     # Editors' UTF-8 and UTF-16 are told apart just as JSON's are.
     text = data.decode(json.detect_encoding(data), errors="replace")
     if "\0" in text:
         raise DiceError("It is not text, or a spreadsheet in .xlsx.")
     text = _COMMENT.sub("", StringIO(text, newline=None).read())
-    return _split(text, _separator(text))
+    return {"": _split(text, _separator(text))}
 
 
 def _separator(text: str) -> str:
@@ -68,11 +71,12 @@ def _split(text: str, separator: str) -> list[Row]:
     return [rows[line] for line in lines if line in rows]
 
 
-def _workbook_as_text(data: bytes) -> str:
-    """The first sheet that holds anything."""
+def _workbook_as_text(data: bytes) -> dict[str, str]:
+    """The sheets that are shown and hold anything."""
     from openpyxl import load_workbook
 
     open_archive(BytesIO(data), 6 * MOST_TABLE_BYTES)
+    texts = {}
     try:
         for sheet in load_workbook(BytesIO(data), read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()
@@ -81,8 +85,8 @@ def _workbook_as_text(data: bytes) -> str:
                 "\t".join("" if v is None else " ".join(str(v).split()) for v in row)
                 for row in rows
             )
-            if (text := _COMMENT.sub("", "\n".join(lines))).strip():
-                return text
+            if sheet.sheet_state == "visible":
+                texts[sheet.title] = _COMMENT.sub("", "\n".join(lines))
     except Exception as error:  # openpyxl raises whatever its parsers happen to
         raise DiceError(f"It is not a spreadsheet in .xlsx that can be read ({error}).") from None
-    return ""
+    return {title: text for title, text in texts.items() if text.strip()} or {"": ""}

@@ -98,6 +98,8 @@ def _log(name: str, cells: Iterable[str]) -> Record:
     if len(counts) > MOST_FACES:
         raise DiceError(f"It has over {MOST_FACES:,} different values, so is not a die's rolls.")
     words = [label for label in counts if not is_whole(label)]
+    if len(words) == len(sequence) and any(word.count(" ") > 1 for word in words):
+        raise DiceError("It holds text, but no rolls.")
     # A word as common as the numbers is a face, such as "skull"; a rare one is a slip.
     if words and sum(counts[word] for word in words) < len(sequence) / len(counts) / 3:
         raise DiceError(

@@ -14,7 +14,7 @@ from scipy import stats
 from dicewright import DiceError
 from dicewright.auditing.rolls import Expectation, judge_rolls
 from dicewright.fairness.reading import tables
-from dicewright.fairness.reading.tables import read_rows
+from dicewright.fairness.reading.tables import read_sheets
 from dicewright.fairness.rolls.power import rolls_to_notice
 from dicewright.fairness.rolls.records import records
 from dicewright.fairness.rolls.statistics import assess, goodness_of_fit, intervals, serial_p_value
@@ -38,10 +38,16 @@ def table(header, pattern, rows=PAIRS):
     return header + "".join(pattern.format(*row) for row in rows)
 
 
-def workbook(rows):
+def read_rows(data):
+    (rows,) = read_sheets(data).values()
+    return rows
+
+
+def workbook(rows, **more):
     book, saved = openpyxl.Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append(row)
+    for sheet, its_rows in [(book.active, rows), *((book.create_sheet(t), more[t]) for t in more)]:
+        for row in its_rows:
+            sheet.append(row)
     book.save(saved)
     return saved.getvalue()
 
@@ -107,6 +113,17 @@ def test_a_log_as_people_keep_it(content):
         read_rows(content if isinstance(content, bytes) else content.encode()), None
     )
     assert record.sequence == list(map(str, LOG))
+
+
+def test_every_sheet_of_a_workbook_is_judged_or_named(cli):
+    about = [["Rolled on the kitchen table"], ["by the whole family in May"]]
+    log = [[roll] for roll in LOG]
+    content = workbook(about, wolf=[["face", "count"], *PAIRS], empty=[], d8=log)
+    wolf, d8 = rolls(cli, content).json["dice"]
+    assert (wolf["name"], wolf["rolls"]) == ("wolf", 20_000)
+    assert (d8["name"], d8["rolls"], d8["counts"]["8"]) == ("d8", 150, 0)
+    assert d8["notes"] == ["A sheet was left out. rolls.txt, Sheet: It holds text, but no rolls."]
+    assert rolls(cli, workbook(about)).status == 2
 
 
 def test_standard_input(cli, monkeypatch):
