@@ -23,7 +23,6 @@ from .simulation import Throws, add_simulation
 
 _GCODE = (".gcode", ".gco", ".g", ".bgcode", ".gcode.3mf")
 _PLAUSIBLE_SIZES = (3.5, 250)  # mm
-_SOLID = 0.8  # a die printed solid fills at least this much of its outline, marks and all
 
 
 @dataclass(frozen=True)
@@ -126,7 +125,7 @@ def _audit_print(printed: Printed, notes: list[str]) -> Audited:
     specimen.notes.append("These figures are of commanded extrusion, not of a weighed print.")
     examination = Examination.of(specimen, printed.centre)
     report = _report(examination, None, "slicing")
-    if printed.fill < _SOLID:
+    if not printed.is_solid:
         advice = (
             f"Only {printed.fill:.0%} of its shape is plastic: print it solid, with 100% infill."
         )

@@ -81,6 +81,13 @@ def _smallest(attempt: Callable[[float], Blueprint], size: int) -> Blueprint:
     return found
 
 
+def label_text(design: Design, value: str) -> str:
+    """What the die shows for a value."""
+    label = design.face.get(value, Face()).label
+    text = value if label is None else label
+    return REROLL_SYMBOL if text == REROLL else text
+
+
 def value_name(value: str) -> str:
     """A value as reports give it: a picture goes by its file's name."""
     return "@" + Path(value[1:]).name if value.startswith("@") else value
@@ -130,8 +137,7 @@ class _Drafter:
 
     def _label(self, value: str) -> Label:
         face = self.design.face.get(value, Face())
-        text = value if face.label is None else face.label
-        text = REROLL_SYMBOL if text == REROLL else text
+        text = label_text(self.design, value)
         lettered = self.design.marks == "numerals" and not is_picture(text)
         if face.font and not lettered:
             raise DiceError(f'The face "{value}" has a font, but no text to set in it.', "face")

@@ -1,18 +1,16 @@
 """The plain-text key that comes with a Braille die, written to be heard in a screen reader."""
 
-from dicewright.design.die import REROLL, Face
+from dicewright.design.die import REROLL
 from dicewright.engraving.marks.braille import dot_numbers, transcribe
-from dicewright.engraving.outlines.symbols import REROLL as REROLL_SYMBOL
 
+from .blueprint import label_text
 from .die import Made
 
 
 def braille_key(made: Made) -> bytes:
     design, report = made.design, made.report
     values, spare = design.filled()
-    labels = {value: design.face.get(value, Face()).label for value in [*values, *spare]}
-    texts = {value: value if label is None else label for value, label in labels.items()}
-    texts = {value: REROLL_SYMBOL if text == REROLL else text for value, text in texts.items()}
+    texts = {value: label_text(design, value) for value in [*values, *spare]}
     cells = transcribe(list(texts.values()), design.braille)
     lines = [
         f"Key to the Braille die {design.title}.",

@@ -23,7 +23,6 @@ GOAL_UM = 10
 _GAIN = 0.8  # layers make the response jumpy, and a full step overshoots
 _GOOD_ENOUGH_UM = 4
 _MOST_ROUNDS = 14
-_SOLID = 0.8
 _SAME_SHAPE = 0.6  # mm that a print's surface may be from the die's
 
 
@@ -166,7 +165,7 @@ def _reported(best: _Round, first: _Round) -> Made:
     report["correction"] = (
         f"as sliced, {before:.1f} micrometres off before correction and {after:.1f} after."
     )
-    if best.printed.fill < _SOLID:
+    if not best.printed.is_solid:
         report["warnings"].append(
             "The profile does not print it solid. Sparse infill moves the centre by more than "
             "marks can reliably undo, and differently at each place on the bed; set the infill to "

@@ -113,8 +113,9 @@ def make(design: Design) -> Made:
     downs = pose.of_normals(body.solid.downs)
     values = [value_name(value) for value in blueprint.values]
 
-    order, note = with_values_note(pose.of_mesh(mesh), downs, values if engraving.marks else [])
-    bare = Mesh(pose.of_mesh(mesh).vertices, mesh.triangles[order])
+    posed = pose.of_mesh(mesh)
+    order, note = with_values_note(posed, downs, values if engraving.marks else [])
+    bare = Mesh(posed.vertices, mesh.triangles[order])
     inlay = pose.of_mesh(engraving.inlay()) if design.inlay and engraving.marks else None
     promise = Promise(
         downs,

@@ -28,6 +28,7 @@ MOST_OBJECTS = 200
 _USUAL_DENSITY = 1.24  # PLA
 _USUAL_DIAMETER = 1.75
 _FEWEST_LAYERS = 3
+_SOLID = 0.8  # a die printed solid fills at least this much of its outline, marks and all
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,10 @@ class Printed:
     points: Floats  # the corners of the surface that it rolls on
     layers: Floats  # the thickness of each
     fill: float  # plastic, as a share of the stack's volume
+
+    @property
+    def is_solid(self) -> bool:
+        return self.fill >= _SOLID
 
 
 @dataclass(frozen=True, eq=False)
