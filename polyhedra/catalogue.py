@@ -101,7 +101,7 @@ _FAVOURITES = {
 }
 
 
-def shape_named(name: str) -> Shape:
+def shape_named(name: str, option: str = "shape") -> Shape:
     if name in SHAPES:
         return SHAPES[name]
     family = name.rstrip("-0123456789")
@@ -110,7 +110,7 @@ def shape_named(name: str) -> Shape:
         hint = f" That family runs from {family}-{indices[0]} to {family}-{indices[-1]}."
     else:
         hint = suggestion(name, SHAPES)
-    raise DiceError(f'There is no shape "{name}".{hint} `dicewright shapes` lists them.', "shape")
+    raise DiceError(f'There is no shape "{name}".{hint} `dicewright shapes` lists them.', option)
 
 
 def default_shape(sides: int) -> Shape:

@@ -35,5 +35,5 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     """A question that offers the known word nearest to `word`, or nothing if none is near."""
     from difflib import get_close_matches
 
-    nearest = get_close_matches(word[:80].lower(), list(known), n=1, cutoff=0.55)
+    nearest = get_close_matches(word[:80].lower(), list(known), n=1)
     return f' Did you mean "{nearest[0]}"?' if nearest else ""

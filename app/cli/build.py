@@ -3,11 +3,12 @@
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from dicewright.design import files
 from dicewright.design.controls import Control, controls
 from dicewright.design.dice_set import DiceSet
+from dicewright.design.die import FileFormat
 from dicewright.design.resolve import resolve
 from dicewright.polyhedra.errors import DiceError
 
@@ -80,8 +81,14 @@ def run(given: Namespace) -> int:
     dice_set = resolve(given.target, options)
 
     from dicewright.making.batch import build_files
-    from dicewright.making.staging import Staging, file_stem
+    from dicewright.making.staging import Staging
 
+    if given.output.suffix.lower()[1:] in get_args(FileFormat) and not given.output.is_dir():
+        raise DiceError(
+            f"-o takes a folder. For a file called {given.output.name}, use --name "
+            f"{given.output.stem} --format {given.output.suffix.lower()[1:]}."
+        )
+    design_path = _design_path(given, dice_set)
     spoken = any(design.marks == "braille" for design in dice_set.dice)
     slow = given.slicer_profile or (len(dice_set.dice) >= _WORTH_A_BAR and not spoken)
     with Staging() as staging, progress(len(dice_set.dice), shown=bool(slow)) as update:
@@ -95,10 +102,9 @@ def run(given: Namespace) -> int:
         outcome = build_files(
             dice_set, write, maker=maker, workers=workers, tick=lambda: update(advance=1)
         )
-        if path := given.save_design:
-            path = given.output / f"{file_stem(dice_set.name)}.toml" if path is True else path
-            data = files.dump(outcome.dice_set, files.relative_to(path.parent))
-            outcome.files.append(write(path, data, Path()))
+        if design_path:
+            data = files.dump(outcome.dice_set, files.relative_to(design_path.parent))
+            outcome.files.append(write(design_path, data, Path()))
 
     if given.json:
         print_json({"dice": outcome.dice, "files": outcome.files, "failures": outcome.failures})
@@ -109,11 +115,22 @@ def run(given: Namespace) -> int:
     return 1 if outcome.failures else 0
 
 
+def _design_path(given: Namespace, dice_set: DiceSet) -> Path | None:
+    from dicewright.making.staging import file_stem
+
+    path: Path | None = given.save_design
+    if given.save_design is True:
+        path = given.output / f"{file_stem(dice_set.name)}.toml"
+        if path.resolve() == Path(given.target).resolve():
+            raise DiceError(f"--save-design would replace {given.target}; give it a file's name.")
+    if path and path.suffix.lower() != ".toml":
+        raise DiceError(f"--save-design: {path} should end in .toml.")
+    return path
+
+
 def _maker(given: Namespace, dice_set: DiceSet, tell: Callable[[str], None]) -> "Maker":
     from dicewright.making.die import make
 
-    if isinstance(given.save_design, Path) and given.save_design.suffix.lower() != ".toml":
-        raise DiceError(f"--save-design: {given.save_design} should end in .toml.")
     if given.slicer and not given.slicer_profile:
         raise DiceError("--slicer needs --slicer-profile.")
     if given.slicer_profile and given.correct_from:

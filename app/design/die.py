@@ -9,7 +9,19 @@ from pydantic import Field
 from dicewright.polyhedra.catalogue import MOST_RESTS, SHAPES, Shape, default_shape, shape_named
 from dicewright.polyhedra.errors import DiceError
 
-from .values import AnyCase, Labels, LabelText, Number, Options, Several, Text, Whole, Word, option
+from .values import (
+    AnyCase,
+    Colour,
+    Labels,
+    LabelText,
+    Number,
+    Options,
+    Several,
+    Text,
+    Whole,
+    Word,
+    option,
+)
 
 MOST_SIZE = 500
 REROLL = "reroll"
@@ -91,9 +103,7 @@ class Design(Options):
     for_slicer: Annotated[Literal["prusa", "orca"], AnyCase] | None = option(
         None, "Printing", "the 3MF layout: prusa by default, orca also for Bambu Studio", flag="for"
     )
-    colour: Word | None = option(
-        None, "Printing", "for previews and 3MF, such as #c0392b", pattern="^#[0-9a-f]{6}$"
-    )
+    colour: Colour | None = option(None, "Printing", "for previews and 3MF, such as red or #c0392b")
     inlay: bool = option(False, "Printing", "fill the marks flush, in a second colour")
     density: Number = option(1.24, "Printing", "of the body under an inlay, g/cm3", ge=0.1, le=25)
     inlay_density: Number = option(1.24, "Printing", "of the inlay, g/cm3", ge=0.1, le=25)
@@ -136,7 +146,7 @@ class Design(Options):
     @property
     def solid(self) -> Shape:
         if self.sides is None:
-            return shape_named(self.die)
+            return shape_named(self.die, "die")
         if self.shape:
             return shape_named(self.shape)
         if self.sides == 4 and self.marks == "braille":  # a tetrahedron has no top face to feel

@@ -152,7 +152,10 @@ def _valid(kind: type[_T], given: Table, prefix: str, mistakes: list[DiceError])
             name = key.replace("-", "_")
             shown = flag_of(name, kind) if prefix == "--" and name in kind.model_fields else key
             inner = "".join(f".{part}" for part in problem["loc"][1:] if isinstance(part, str))
-            mistakes.append(DiceError(f"{prefix}{shown}{inner}: {_explained(problem)}", name))
+            field = kind.model_fields.get(name)
+            several = field and field.default and isinstance(field.default, tuple)
+            hint = f" Give {field.description}." if field and several else ""
+            mistakes.append(DiceError(f"{prefix}{shown}{inner}: {_explained(problem)}{hint}", name))
         options = kind.model_validate({k: v for k, v in given.items() if k not in bad})
     return {name: getattr(options, name) for name in options.model_fields_set}
 
@@ -168,16 +171,22 @@ def _explained(problem: Mapping[str, Any]) -> str:
         return "is not an option." + suggestion(key, [*known, "dice", "title", "rules"])
     if problem["type"] == "missing":
         return "needs more numbers."
+    if problem["type"] == "model_type":
+        return 'should be a table, such as { label = "@logo.svg" }.'
     reason = re.sub(
         r"^(Value error, |Input |String |Tuple |Value )|,? (unable|after).*", "", problem["msg"]
     )
     return f"{reason}, not {str(problem['input'])[:40]!r}."
 
 
+def _outgrown(design: Design) -> set[str]:
+    return {"shape"} if design.shape and design.solid.rests < len(design.values) else set()
+
+
 def _without_idle(dice: list[Design], common: list[set[str]]) -> list[Design]:
     """An option given to a whole set goes to the dice that it suits, provided there is one."""
     try:
-        idle = [design.idle_options().keys() for design in dice]
+        idle = [design.idle_options().keys() | _outgrown(design) for design in dice]
     except DiceError:
         return dice  # reported with each die's problems
     nowhere = set(idle[0]).intersection(*idle)

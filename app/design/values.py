@@ -32,9 +32,17 @@ def option(default: Any, group: str, description: str, flag: str = "", **limits:
 
 
 def split_labels(text: str) -> list[str]:
-    """Labels are separated by commas; one that holds a comma goes in double quotes."""
+    """A range such as 0-19, or labels between commas. Double quotes keep a label whole."""
+    text = re.sub("[\r\n]", " ", text)
+    if ends := re.fullmatch(r" *(-?\d{1,3}) *(?:-|\.\.|to) *(-?\d{1,3}) *", text):
+        first, last = map(int, ends.groups())
+        step = 1 if first <= last else -1
+        return [str(n) for n in range(first, last + step, step)]
+    if re.fullmatch(r"[-+\d\s]*\d\s*", text):
+        return text.split()
+    mark = ";" if ";" in text and "," not in text else ","
     try:
-        return next(csv.reader([re.sub("[\r\n]", " ", text)], skipinitialspace=True)) or [""]
+        return next(csv.reader([text], delimiter=mark, skipinitialspace=True)) or [""]
     except csv.Error:
         raise DiceError("One of the labels is far too long.", "faces") from None
 
@@ -66,7 +74,21 @@ def _text(value: object) -> object:
     return value.strip()
 
 
+def _colour(value: object) -> object:
+    """As #rrggbb, from that or from a name."""
+    if not isinstance(value, str) or re.fullmatch("#[0-9a-f]{6}", value):
+        return value
+    from PIL.ImageColor import getrgb
+
+    try:
+        return "#" + bytes(getrgb(value.replace(" ", ""))[:3]).hex()
+    except ValueError:
+        raise ValueError("should be a colour such as red or #c0392b") from None
+
+
 def _label(text: str) -> str:
+    if text.lower().endswith(".svg") and not text.startswith("@"):
+        raise ValueError("should start with @ to be a picture")
     if len(text) > MOST_LABEL_CHARACTERS and not text.startswith("@"):
         raise ValueError(f"should have at most {MOST_LABEL_CHARACTERS} characters")
     return text
@@ -77,6 +99,7 @@ Several = BeforeValidator(_numbers)
 Number = Annotated[float, BeforeValidator(_number)]
 Whole = Annotated[int, BeforeValidator(_number)]
 Word = Annotated[str, AnyCase]
+Colour = Annotated[str, BeforeValidator(_colour)]
 Text = Annotated[str, BeforeValidator(_text)]
 LabelText = Annotated[Text, AfterValidator(_label)]
 Labels = Annotated[

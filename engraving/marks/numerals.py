@@ -1,5 +1,6 @@
 """Labels as outlines: numerals and other text, pictures and symbols."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ from dicewright.engraving.cuts.grooves import Groove, SlopedGroove
 from dicewright.engraving.outlines import paths
 from dicewright.engraving.outlines.fonts import Font, load_font
 from dicewright.engraving.outlines.paths import Outline, extent, middle, moved
-from dicewright.engraving.outlines.symbols import SYMBOLS, symbol
+from dicewright.engraving.outlines.symbols import symbol
 from dicewright.polyhedra.errors import DiceError
 
 from .motif import Label, Motif
@@ -24,7 +25,7 @@ LEAST_HEIGHT = 2.0
 USUAL_HEIGHT = 3.0
 
 _EMBLEM_HEIGHT = 0.62  # of the numerals'
-_UPSIDE_DOWN = str.maketrans("01689", "01986")
+_UPSIDE_DOWN = dict(zip("01689HINOSXZMWosxzbqdpnu", "01986HINOSXZWMosxzqbpdun", strict=True))
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Lettering:
 
 
 def is_picture(text: str) -> bool:
-    return text in SYMBOLS or (text.startswith("@") and len(text) > 1)
+    return bool(re.fullmatch(":[a-z]{2,}:|@.+", text))
 
 
 def numeral_motifs(labels: Sequence[Label], lettering: Lettering) -> dict[Label, Motif]:
@@ -108,7 +109,9 @@ def confusable(texts: Sequence[str]) -> set[str]:
     counting = bool(numbers) and numbers[0] <= 1 and numbers[-1] - numbers[0] < len(numbers)
     possible = set(texts) if counting else {*texts, "6", "9"}
     turned = {
-        text: text[::-1].translate(_UPSIDE_DOWN) for text in texts if set(text) <= set("01689")
+        text: "".join(_UPSIDE_DOWN[char] for char in reversed(text))
+        for text in texts
+        if set(text) <= _UPSIDE_DOWN.keys()
     }
     return {text for text, other in turned.items() if other != text and other in possible}
 
@@ -118,7 +121,7 @@ def _is_number(text: str) -> bool:
 
 
 def _picture(text: str, tolerance: float) -> Outline:
-    if text in SYMBOLS:
+    if text.startswith(":"):
         return symbol(text)
     from dicewright.engraving.outlines.pictures import picture
 

@@ -143,27 +143,28 @@ def _family(name: str) -> list[hb.Face]:
     families = _installed()
     if name.casefold() not in families:
         hint = suggestion(name, families)
-        raise DiceError(f'No font family "{name}" is installed.{hint} Or give a font file.', "font")
+        raise DiceError(f'No font family "{name}" is installed; give a font file.{hint}', "font")
     return families[name.casefold()]
 
 
 def file_covering(text: str) -> Path:
     """For names on boxes and cards: the bundled font, or an installed one that can set them."""
-    wanted = set(map(ord, text))
     if load_font().covers(text):
         return BUNDLED_BOLD
-    covering = [
-        (_misfit(hb.Font(face), BOLD), path)
-        for path in _installed_files()
-        for face in islice(_faces([path]), 1)
-        if "glyf" in face.table_tags and wanted <= set(face.unicodes)  # a PDF can embed TrueType
+    wanted = dict.fromkeys(text)
+    fonts = [
+        ([char for char in wanted if not font.get_nominal_glyph(ord(char))], font, path)
+        for path in [BUNDLED_BOLD, *_installed_files()]
+        for font in map(hb.Font, islice(_faces([path]), 1))
+        if "glyf" in font.face.table_tags  # a PDF can embed TrueType
     ]
-    if not covering:
-        missing = "".join(dict.fromkeys(char for char in text if not load_font().covers(char)))
+    missing, _, path = min(fonts, key=lambda f: (len(f[0]), _misfit(f[1], BOLD), f[2]))
+    if missing:
         raise DiceError(
-            f'No installed TrueType font has "{missing[:20]}"; install one, or reword it.'
+            f'No installed TrueType font has "{"".join(missing[:20])}" with the rest of that '
+            "line; install one, or reword it."
         )
-    return min(covering)[1]
+    return path
 
 
 @cache

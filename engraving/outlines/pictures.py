@@ -36,6 +36,8 @@ def picture(path: Path, tolerance: float) -> Outline:
     """The picture's ink, centred, with y up and its longer side 1."""
     if not path.is_file():
         raise DiceError(f"There is no picture file {path}.", "faces")
+    if path.suffix.lower() in (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp"):
+        raise DiceError(f"{path.name} is a bitmap; trace it to SVG, as Inkscape can.", "faces")
     if path.stat().st_size > MOST_PICTURE_BYTES:
         raise DiceError(f"{path.name} is over {MOST_PICTURE_BYTES // 10**6} MB.", "faces")
     try:

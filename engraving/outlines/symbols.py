@@ -5,6 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import shapely
 
+from dicewright.polyhedra.errors import DiceError
+
 from .paths import Outline, Point, extent, middle, moved
 
 REROLL = ":reroll:"
@@ -12,6 +14,9 @@ REROLL = ":reroll:"
 
 def symbol(name: str) -> Outline:
     """The symbol, centred, with its longer side 1."""
+    if name not in SYMBOLS:
+        known = " ".join(SYMBOLS)
+        raise DiceError(f"There is no symbol {name}; use @picture.svg, or one of {known}", "faces")
     shape = SYMBOLS[name]()
     return moved(shape, 1 / extent(shape).max(), -middle(shape) / extent(shape).max())
 

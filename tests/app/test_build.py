@@ -11,6 +11,7 @@ from oracles import assert_sound, load_stl
 from PIL import Image
 
 import dicewright
+from dicewright.design.resolve import resolve
 from dicewright.engraving import balance
 from dicewright.making import batch
 
@@ -81,6 +82,11 @@ def test_labels_may_start_with_a_hyphen(cli):
         ("d6 --dedication hello", "--gift"),
         ("rpg --marks pips", "d%: Pips can show"),
         ("missing.toml", "No such file"),
+        ("d6 --faces 1,logo.svg", "start with @"),
+        ("d6 --faces 1,:skull:", "no symbol :skull:"),
+        ("d6 --colour reddish", "such as red"),
+        ("d6 --printer-scale 1.02", "X,Y,Z"),
+        ("d6 --printer-scale 20.04,20.04,19.9", "printed over intended"),
     ],
 )
 def test_bad_input_gets_a_message_and_no_file(cli, arguments, message):
@@ -100,6 +106,34 @@ def test_the_size_that_a_refusal_names_is_the_least_that_works(cli, arguments):
 def test_an_option_for_a_set_goes_to_the_dice_that_it_suits(cli):
     dice = cli("build", "rpg", "--read", "base", "--json").json["dice"]
     assert [die["read"] for die in dice[:2]] == ["upright along the base", "on the top face"]
+
+
+def test_a_shape_for_a_set_goes_to_the_dice_that_it_can_hold():
+    shapes = [design.solid.name for design in resolve("rpg", {"shape": "crystal"}).dice]
+    assert shapes[:3] == ["crystal", "cube", "octahedron"]
+
+
+@pytest.mark.parametrize("typed", ["0-2", "0..2", "0 to 2", "0 1 2", "0;1;2", "0, 1, 2"])
+def test_faces_as_people_type_them(typed):
+    assert resolve("d6", {"faces": typed}).dice[0].faces == ("0", "1", "2")
+    assert resolve("d6", {"faces": f'"{typed}"'}).dice[0].faces == (typed,)
+
+
+@pytest.mark.parametrize("typed", ["navy", "Navy", "#000080", "rgb(0, 0, 128)"])
+def test_colours_as_people_type_them(typed):
+    assert resolve("d6", {"colour": typed}).dice[0].colour == "#000080"
+
+
+def test_an_output_that_looks_like_a_file_is_not_made_a_folder(cli):
+    assert "--name my --format stl" in cli("build", "d6", "-o", "my.stl").err
+    assert written() == []
+
+
+def test_a_design_is_saved_over_its_source_only_by_name(cli):
+    Path("mine.toml").write_text(text := 'format = 1\ndie = "d6"  # my own')
+    assert "would replace" in cli("build", "mine.toml", "--save-design").err
+    assert Path("mine.toml").read_text() == text
+    assert cli("build", "mine.toml", "--save-design", "mine.toml").status == 0
 
 
 def test_a_solvers_mistake_is_caught_and_not_written(cli, monkeypatch):

@@ -125,6 +125,9 @@ def test_the_outline_has_the_fonts_own_area():
         ([3, 9, 15, 16, 22], {"9"}),
         ([f"{n}0" for n in range(10)], set()),
         (range(1, 70), {"6", "9", "19", "61"}),
+        (["I", "II", "IV", "VI", "IX", "X", "XI"], {"IX", "XI"}),
+        ("NESW", set()),
+        ("MWdpa", set("MWdp")),
     ],
 )
 def test_only_labels_that_could_be_misread_are_marked(labels, marked):
