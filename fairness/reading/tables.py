@@ -18,6 +18,7 @@ Row = tuple[str, ...]
 _COMMENT = re.compile(
     r'^[ \t"]*(?:#(?![\w ]{0,12}[,;\t])|//|```|sep=.\s*$).*$', re.MULTILINE | re.IGNORECASE
 )
+_STROKES = re.compile(r"^([^|]*[,;:\t]) *\|[| ]*$")  # a tally, as the last cell of a row
 _SCIENTIFIC = re.compile(r"\b\d(?:\.\d+)?e\+\d\d\b", re.IGNORECASE)  # as numpy saves any number
 
 
@@ -43,6 +44,7 @@ def read_sheets(data: bytes) -> dict[str, list[Row]]:
 def _separator(text: str) -> str:
     """Whichever is on the most lines at the end of the text, where no title can mislead."""
     lines = [line for line in text[-20_000:].split("\n")[-60:] if line.strip()]
+    lines = [_STROKES.sub(r"\1", line) for line in lines]
     for mark in "\t;|,:":  # in this order, since a decimal comma can stand inside a cell
         if 2 * sum(mark in line for line in lines) > len(lines):
             return mark
@@ -56,6 +58,7 @@ def _split(text: str, separator: str) -> list[Row]:
 
     # A long log has few distinct lines, so each is split once.
     def cells(line: str) -> Row:
+        line = _STROKES.sub(lambda tally: tally[1] + str(tally[0].count("|")), line)
         line = line.strip(" |" if separator == "|" else " ").replace("\xa0", " ")
         line = _SCIENTIFIC.sub(lambda number: f"{float(number[0]):.15g}", line)
         if separator == " " and '"' not in line:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 
 from dicewright.fairness.reading.tables import Row
 from dicewright.polyhedra.errors import DiceError
@@ -50,15 +50,26 @@ def records(rows: Sequence[Row], layout: Layout | None) -> list[Record]:
     columns = list(map(Column, names, zip_longest(*body, fillvalue="")))
     columns = [column for column in columns if any(column.cells)]
     columns = [column for column in columns if not says(column.name, ASIDE)] or columns
+    columns = _without_summary(columns)
     if any(all(map(is_whole, filter(None, set(column.cells)))) for column in columns):
         columns = columns[:1] + [column for column in columns[1:] if not _is_remarks(column)]
     if (layout or layout_of(columns)) == "counts":
         return _tallies(columns)
+    columns = [column for column in columns if not says(column.name, TOTAL)] or columns
     if len(columns) > 1 and numbers_the_rows(columns[0].cells):
         columns = columns[1:]
     if len(columns) > _FEW_COLUMNS and not header and (not layout or len(body) <= len(columns)):
         return [_log("", chain.from_iterable(zip(*(c.cells for c in columns), strict=True)))]
     return _logs(columns)
+
+
+def _without_summary(columns: list[Column]) -> list[Column]:
+    """A short table of faces and their counts may stand beside the log that it sums up."""
+    lengths = [sum(map(bool, column.cells)) for column in columns]
+    for i, (faces, counts) in enumerate(pairwise(columns)):
+        if says(faces.name, FACE) and says(counts.name, COUNT) and 2 * lengths[i] < max(lengths):
+            return columns[:i] + columns[i + 2 :]
+    return columns
 
 
 def _is_remarks(column: Column) -> bool:
@@ -92,6 +103,10 @@ def _logs(columns: Sequence[Column]) -> list[Record]:
 
 def _log(name: str, cells: Iterable[str]) -> Record:
     rolls = list(filter(None, cells))
+    if all(cell.isdecimal() for cell in set(rolls)) and all(
+        len(c) > 4 for c in rolls[:-1] or rolls
+    ):
+        rolls = list("".join(rolls))  # digits typed with nothing between them
     labels = {cell: face_label(cell) for cell in set(rolls)}
     sequence = [labels[cell] for cell in rolls]
     counts = Counter(sequence)

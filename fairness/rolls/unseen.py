@@ -1,11 +1,15 @@
 """Working out all of a die's faces from its rolls, since one that never came up still counts."""
 
 import re
+from itertools import product
 from math import exp
+
+from dicewright.polyhedra.errors import DiceError
 
 from .records import MOST_FACES, Record
 
 _USUAL_SIDES = (2, 3, 4, 6, 8, 10, 12, 20, 30, 100)
+_RARER = 8  # times
 
 
 def all_faces(record: Record, sides: int | None, notes: list[str]) -> list[str]:
@@ -17,6 +21,8 @@ def all_faces(record: Record, sides: int | None, notes: list[str]) -> list[str]:
     sides = sides or _sides_in_name(record.name, max([len(seen), *numbers]))
     if sides == len(seen):
         return seen
+    if numbers and sides is None and record.sequence is not None:
+        _refuse_slips(record)
 
     if run := numbers and _run_through(numbers, sides, record):
         spelling = ({0: "00"} if run[1:2] == range(10, 11) else {}) | {int(f): f for f in seen}
@@ -43,6 +49,27 @@ def _sides_in_name(name: str, least: int) -> int | None:
     """As in a column headed "red d20"."""
     named = re.search(r"\bd(\d{1,3})\b", name, re.IGNORECASE)
     return int(named[1]) if named and int(named[1]) >= least else None
+
+
+def _refuse_slips(record: Record) -> None:
+    """A log may be of a usual die but for a value far too rare to be a face, such as 44 for 4."""
+    counts = {int(face): count for face, count in record.counts.items()}
+    runs = (
+        range(first * step, (first + sides) * step, step)
+        for sides, first, step in product(_USUAL_SIDES, (0, 1), (1, 10))
+    )
+    filled = [run for run in runs if sum(value in counts for value in run) > 0.9 * len(run)]
+    if not filled:
+        return
+    run = max(filled, key=lambda run: sum(counts.get(value, 0) for value in run))
+    strays = {value: count for value, count in counts.items() if value not in run}
+    span = max(len(counts), (max(counts) - min(counts)) // run.step + 1)
+    as_faces = sum(counts.values()) * (1 - len(run) / span)  # the rolls that they would then take
+    if strays and _RARER * sum(strays.values()) <= as_faces:
+        raise DiceError(
+            f'"{next(iter(strays))}" is too rare to be a face like the other {len(run)}; correct '
+            "it, or give --sides or --faces."
+        )
 
 
 def _mostly_within(record: Record, sides: int) -> bool:

@@ -1,5 +1,6 @@
 import io
 import json
+from collections import Counter
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
@@ -16,8 +17,9 @@ from dicewright.auditing.rolls import Expectation, judge_rolls
 from dicewright.fairness.reading import tables
 from dicewright.fairness.reading.tables import read_sheets
 from dicewright.fairness.rolls.power import rolls_to_notice
-from dicewright.fairness.rolls.records import records
+from dicewright.fairness.rolls.records import Record, records
 from dicewright.fairness.rolls.statistics import assess, goodness_of_fit, intervals, serial_p_value
+from dicewright.fairness.rolls.unseen import all_faces
 
 # Rudolf Wolf's two dice (1882), and Zacariah Labby's repeat of Weldon's experiment (2009).
 WOLF_RED = [3407, 3631, 3176, 2916, 3448, 3422]
@@ -27,6 +29,7 @@ LABBY = [53222, 52118, 52465, 52338, 52244, 53285]
 LOG = np.random.default_rng(1).integers(1, 7, 150).tolist()
 LINES = "\n".join(map(str, LOG))
 PAIRS = list(enumerate(WOLF_RED, 1))
+SUMMARY = [(face, LOG.count(face)) for face in range(1, 7)] + [("", "")] * 144
 
 
 def rolls(cli, content, *options):
@@ -75,6 +78,8 @@ def test_published_statistics(cli):
         table("sep=;\nface;count\n", "{};{}\n").encode("utf-16"),
         table("face,count\n", "{},{}\n").encode("utf-8-sig"),
         table("count\n", "{1}\n"),
+        table("| face | count |\n|:---|---:|\n", "| {} | {} |\n"),
+        table("Face,Tally\n", "{},{}\n", [(face, "|" * count) for face, count in PAIRS]),
         table("face,count,state\n", "{},{},checked\n"),
         table("face count\n", "{:.18e} {:.18e}\n"),
         "face,1,2,3,4,5,6\ncount," + ",".join(map(str, WOLF_RED)),
@@ -82,7 +87,7 @@ def test_published_statistics(cli):
         "1 2 3 4 5 6\n" + " ".join(map(str, WOLF_RED)),
         workbook([["Wolf"], [], [None, "Face", "Count"], *([None, *pair] for pair in PAIRS)]),
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_counts_as_people_keep_them(cli, content):
     (die,) = rolls(cli, content).json["dice"]
@@ -104,9 +109,16 @@ def test_counts_as_people_keep_them(cli, content):
         table("red,where\n", "{1},on the oak table\n", enumerate(LOG)),
         "```\n" + LINES.replace("2", "\N{FULLWIDTH DIGIT TWO}", 1) + "\n```",
         table("die,roll\n", "blue,{1}\n", enumerate(LOG)),
+        "\n".join("".join(map(str, LOG[i : i + 37])) for i in range(0, 150, 37)) + "\n" * 2,
+        table(
+            "Roll,,Face,Count\n",
+            "{},,{},{}\n",
+            [(r, *p) for r, p in zip(LOG, SUMMARY, strict=True)],
+        ),
+        table("red,Sum\n", "{1},{1}\n", enumerate(LOG)),
         workbook([["Roll"], *([float(roll)] for roll in LOG)]),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_a_log_as_people_keep_it(content):
     (record,) = records(
@@ -124,6 +136,23 @@ def test_every_sheet_of_a_workbook_is_judged_or_named(cli):
     assert (d8["name"], d8["rolls"], d8["counts"]["8"]) == ("d8", 150, 0)
     assert d8["notes"] == ["A sheet was left out. rolls.txt, Sheet: It holds text, but no rolls."]
     assert rolls(cli, workbook(about)).status == 2
+
+
+@pytest.mark.parametrize(
+    ("faces", "slip"),
+    [(range(1, 7), 44), (range(1, 7), 7), (range(1, 7), 0), (range(10), 99), (range(1, 21), 200)],
+)
+def test_a_slip_of_the_pen_is_named_and_makes_no_die_biased(cli, faces, slip):
+    result = rolls(cli, "\n".join(map(str, [*faces] * 30 + [slip])))
+    assert (result.status, f'"{slip}" is too rare' in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("sides", [4, 6, 7, 8, 10, 12, 20, 24, 100])
+def test_an_honest_log_is_not_taken_to_have_slips(sides):
+    chance = np.random.default_rng(sides)
+    for count in [8, 20, 50, 200] * 10:
+        log = list(map(str, chance.integers(1, sides + 1, count)))
+        assert set(all_faces(Record("", Counter(log), log), None, [])) >= set(log)
 
 
 def test_standard_input(cli, monkeypatch):
