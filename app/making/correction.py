@@ -69,7 +69,7 @@ def with_slicer(profile: Path, program: str | None, tell: Callable[[str], None])
                 break
             last = rounds[-1].made.design
             made = _towards(last, _next_aim(rounds))
-            if length(np.subtract(made.design.aim, last.aim)) < 0.2:  # the marks can do no more
+            if _is_stuck(made, last):
                 break
             rounds.append(sliced(made))
         return _reported(min(rounds, key=lambda each: float(length(each.offset_um))), rounds[0])
@@ -88,18 +88,24 @@ def from_gcode(paths: Sequence[Path]) -> Maker:
                 raise DiceError(f"{path}: {error}") from None
 
     def corrected(design: Design) -> Made:
-        made = make(design)
+        made, offsets = make(design), []
         for path, objects in zip(paths, prints, strict=True):
-            printed = _matching(made, objects, path)
-            made = _towards(made.design, made.design.aim - _GAIN * _offset_um(printed))
-        before = float(length(_offset_um(printed)))
-        made.report["sliced_offset_before_um"] = round(before, 2)
-        made.report["correction"] = (
-            f"{paths[-1].name} was {before:.1f} micrometres off; the depths now lean against that. "
-            "Slice the new file the same way and audit it. To go on, add it as one more "
-            "--correct-from."
+            printed, last = _matching(made, objects, path), made.design
+            offsets.append(float(length(_offset_um(printed))))
+            made = _towards(last, last.aim - _GAIN * _offset_um(printed))
+        outcome = (
+            "the marks can do no more."
+            if _is_stuck(made, last)
+            else "the depths now lean against that. Slice the new file the same way and audit it. "
+            "To go on, add it as one more --correct-from."
         )
-        made.report["warnings"] += _layer_warning(made, printed)
+        if (best := int(np.argmin(offsets))) < len(paths) - 1:
+            outcome += f" The best so far is {paths[best].name}, at {offsets[best]:.1f}."
+        made.report.update(
+            sliced_offset_before_um=round(offsets[-1], 2),
+            correction=f"{paths[-1].name} was {offsets[-1]:.1f} micrometres off; {outcome}",
+        )
+        made.report["warnings"] += _infill_warning(printed) + _layer_warning(made, printed)
         return made
 
     return corrected
@@ -107,6 +113,11 @@ def from_gcode(paths: Sequence[Path]) -> Maker:
 
 def _offset_um(printed: Printed) -> Floats:
     return (printed.mass.centre - printed.centre) * 1000
+
+
+def _is_stuck(made: Made, last: Design) -> bool:
+    """Whether the marks can do no more."""
+    return bool(length(np.subtract(made.design.aim, last.aim)) < 0.2)
 
 
 def _next_aim(rounds: Sequence[_Round]) -> Floats:
@@ -165,18 +176,22 @@ def _reported(best: _Round, first: _Round) -> Made:
     report["correction"] = (
         f"as sliced, {before:.1f} micrometres off before correction and {after:.1f} after."
     )
-    if not best.printed.is_solid:
-        report["warnings"].append(
-            "The profile does not print it solid. Sparse infill moves the centre by more than "
-            "marks can reliably undo, and differently at each place on the bed; set the infill to "
-            "100%."
-        )
-    elif after > GOAL_UM:
+    report["warnings"] += _infill_warning(best.printed)
+    if best.printed.is_solid and after > GOAL_UM:
         report["warnings"].append(
             f"It stayed over {GOAL_UM} micrometres off; try thinner layers or a larger --depth."
         )
     report["warnings"] += _layer_warning(best.made, best.printed)
     return best.made
+
+
+def _infill_warning(printed: Printed) -> list[str]:
+    if printed.is_solid:
+        return []
+    return [
+        "The profile does not print it solid. Sparse infill moves the centre by more than marks "
+        "can reliably undo, and differently at each place on the bed; set the infill to 100%."
+    ]
 
 
 def _layer_warning(made: Made, printed: Printed) -> list[str]:

@@ -98,6 +98,14 @@ def test_sparse_infill_and_a_part_layer_are_warned_of(cli):
     assert "use --size 16." in result.out
 
 
+def test_steps_from_sparse_gcode_say_what_to_change_and_when_to_stop(cli):
+    Path("sparse.ini").write_text(SOLID.replace("100%", "15%"))
+    cli("build", "d20")
+    rounds = ["--correct-from", sliced("d20.stl", "--load", "sparse.ini")]
+    assert "set the infill to 100%" in cli("build", "d20", *rounds).out
+    assert "the marks can do no more" in cli("build", "d20", *rounds * 8).out
+
+
 def test_a_3mf_slices_solid_and_its_inlay_takes_a_second_tool(cli):
     (path,) = cli("build", "d6", "--inlay", "--json").json["files"]
     gcode = sliced(path, "--fill-density", "15%", "--nozzle-diameter", "0.4,0.4")
