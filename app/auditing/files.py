@@ -15,7 +15,7 @@ from dicewright.fairness.audit.verdict import judge, spread
 from dicewright.fairness.reading.archives import open_archive
 from dicewright.fairness.reading.meshes import FORMATS, MOST_MESH_BYTES, read_parts
 from dicewright.fairness.toolpaths.prints import Printed, read_prints
-from dicewright.making.values_note import noted_values
+from dicewright.making.values_note import ON_FINS, SKEWED, noted_values
 from dicewright.polyhedra.errors import DiceError
 from dicewright.polyhedra.vectors import Floats, length, unit
 
@@ -23,6 +23,10 @@ from .simulation import Throws, add_simulation
 
 _GCODE = (".gcode", ".gco", ".g", ".bgcode", ".gcode.3mf")
 _PLAUSIBLE_SIZES = (3.5, 250)  # mm
+_CAVEATS = {
+    ON_FINS: "This weighs the fins and the raft too; to judge the die, build it without --fins.",
+    f";{SKEWED}": "This file is uneven on purpose, to cancel the errors of a printer or a slicer.",
+}
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,7 @@ def _audit_mesh(data: bytes, kind: str, file: IO[bytes], settings: Settings) -> 
         header = _models(archive)
     found = specimens(read_parts(data, kind), settings.densities)
     noted = noted_values(header)
+    caveats = [text for sign, text in _CAVEATS.items() if sign.encode() in header]
 
     dice, failure = [], None
     for i, specimen in enumerate(found):
@@ -95,7 +100,9 @@ def _audit_mesh(data: bytes, kind: str, file: IO[bytes], settings: Settings) -> 
                 "units. The odds do not depend on that; give --size for true lengths."
             )
         values = _values(examination, noted[i]) if len(noted) == len(found) else None
-        dice.append(Audited(_report(examination, values), examination))
+        report = _report(examination, values)
+        report["verdict"] = " ".join([*caveats, report["verdict"]])
+        dice.append(Audited(report, examination))
     if failure and not dice:
         raise failure
     if failure:

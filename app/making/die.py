@@ -26,7 +26,7 @@ from .blueprint import Blueprint, draw_up, value_name
 from .cautions import cautions
 from .encoding import Item, verified_file
 from .staging import Staging
-from .values_note import with_values_note
+from .values_note import ON_FINS, SKEWED, with_values_note
 
 DEFAULT_COLOUR = "#e4ddcb"
 
@@ -115,6 +115,7 @@ def make(design: Design) -> Made:
 
     posed = pose.of_mesh(mesh)
     order, note = with_values_note(posed, downs, values if engraving.marks else [])
+    note += SKEWED * (any(design.aim) or design.printer_scale != (1, 1, 1))
     bare = Mesh(posed.vertices, mesh.triangles[order])
     inlay = pose.of_mesh(engraving.inlay()) if design.inlay and engraving.marks else None
     promise = Promise(
@@ -172,7 +173,7 @@ def _on_fins(model: Model, design: Design, blueprint: Blueprint, pose: Pose) -> 
     fins = Fins(design.fin_contact, design.fin_base, design.fin_lift, design.raft)
     raised = model.shifted(np.array([0, 0, fins.lift + fins.raft]))
     return Item(
-        replace(raised, body=with_fins(model.body, ridges, keep_clear, fins), note=""), None
+        replace(raised, body=with_fins(model.body, ridges, keep_clear, fins), note=ON_FINS), None
     )
 
 

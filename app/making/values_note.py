@@ -16,6 +16,12 @@ from dicewright.polyhedra.catalogue import MOST_RESTS
 from dicewright.polyhedra.mesh import Mesh
 from dicewright.polyhedra.vectors import Floats, Ints, length
 
+ON_FINS = "Dicewright on fins;"
+"""The whole note of a die on fins."""
+
+SKEWED = " skewed"
+"""Follows the note of a die that is stretched or off centre on purpose."""
+
 _START = "Dicewright values "
 _NOTE = re.compile(_START.encode() + rb"([!-:<-~]{1,20000});")
 _RUN = re.compile(r"(?:(-?\d{1,24})\.\.(-?\d{1,24})|([^*]*))(?:\*(\d{1,3}))?")

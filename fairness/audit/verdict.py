@@ -59,14 +59,12 @@ def judge(die: Examination, names: Sequence[str], inner_cause: str | None = None
     # A rounded part that is nearly a ball tips whichever way its facets happen to lie.
     faceted = die.resting.other_share > _FACETED and worst_bias(die.lively) >= _NEGLIGIBLE
     telling = die.lively if faceted else models[1]
-    worst = int(np.abs(telling * len(names) - 1).argmax())
-    way = "more" if telling[worst] > 1 / len(names) else "less"
     span = " to ".join(dict.fromkeys(map(percent, (low, high))))
     cause, reason = _cause(die, telling, inner_cause)
     soonest, latest = sorted(rolls_to_notice(odds) for odds in models)
     text = (
         f"{'Slightly biased' if high < _SLIGHT else 'Biased'}, by {span} on the worst face: "
-        f"{names[worst]} should come up {way} often than its share. The cause is {reason}. "
+        f"{_worst_face(die, telling, names)}. The cause is {reason}. "
         f"It would take about {' to '.join(dict.fromkeys(map(roughly, (soonest, latest))))} rolls "
         "to notice. Real bias can be larger than either model says."
     )
@@ -77,6 +75,24 @@ def judge(die: Examination, names: Sequence[str], inner_cause: str | None = None
     if unweighed:
         text += " Its balance is unknown, so it was taken to be solid."
     return Verdict(text, (low, high), (soonest, latest), cause)
+
+
+def _worst_face(die: Examination, telling: Floats, names: Sequence[str]) -> str:
+    """By the telling model, and by the other too where that disagrees."""
+    biases = {"gentle": die.gentle * len(names) - 1, "lively": die.lively * len(names) - 1}
+    first, second = ("lively", "gentle") if telling is die.lively else ("gentle", "lively")
+    worst, other = (int(np.abs(biases[model]).argmax()) for model in (first, second))
+
+    def said(model: str, face: int) -> str:
+        return f"{names[face]} should come up {'more' if biases[model][face] > 0 else 'less'} often"
+
+    leaning = biases[second][worst] * np.sign(biases[first][worst])
+    if leaning > abs(biases[second][other]) / 2 - _NEGLIGIBLE:
+        return f"{said(first, worst)} than its share"
+    return (
+        f"by the {first} model {said(first, worst)} than its share, and by the {second} one "
+        f"{said(second, other)}"
+    )
 
 
 def spread(values: Sequence[float] | Floats) -> float:

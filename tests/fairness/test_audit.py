@@ -1,6 +1,7 @@
 import zipfile
 from html.parser import HTMLParser
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from oracles import built, load_stl, mesh_of, offset_um
 from scipy.spatial.transform import Rotation
 from trimesh.creation import box, cylinder, icosphere
 
+from dicewright.fairness.audit import verdict
 from dicewright.fairness.audit.hull import Hull
 from dicewright.fairness.audit.toppling import resting_shares
 from dicewright.fairness.reading import meshes
@@ -23,6 +25,33 @@ def hollow_cube():
     void = box([4, 4, 4]).apply_translation([0, 0, 3])
     void.invert()
     return box([16, 16, 16]) + void
+
+
+@pytest.mark.parametrize("kind", ["stl", "3mf"])
+@pytest.mark.parametrize(
+    ("options", "start"),
+    [
+        ("--fins", "This weighs the fins"),
+        ("--printer-scale 1,1,0.99", "This file is uneven on purpose"),
+        ("--aim 0,0,20", "This file is uneven on purpose"),
+        ("", "Fair by both"),
+    ],
+)
+def test_our_own_uneven_files_say_why(cli, options, start, kind):
+    cli("build", "d20", "--format", kind, *options.split())
+    assert cli("audit", f"d20.{kind}", "--json").json["dice"][0]["verdict"].startswith(start)
+
+
+def test_the_verdict_names_a_face_for_each_model_where_they_disagree():
+    odds = {
+        "gentle": np.array([0.29, 0.24, 0.235, 0.235]),
+        "lively": np.array([25, 22, 26, 27]) / 100,
+    }
+    die = SimpleNamespace(**odds)
+    assert verdict._worst_face(die, die.gentle, "abcd") == (
+        "by the gentle model a should come up more often than its share, "
+        "and by the lively one b should come up less often"
+    )
 
 
 def test_a_cuboid_has_its_published_and_closed_form_odds(cli):
