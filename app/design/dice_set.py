@@ -3,7 +3,7 @@
 import string
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, permutations
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -54,19 +54,26 @@ class DiceSet:
     dice: tuple[Design, ...]  # with names that differ, and emblems settled
     extras: Extras
     title: str = ""
-    rules: tuple[str, ...] = ()  # such as "paper covers rock"
+    rules: tuple[str, ...] = ()  # such as "paper covers rock", or how to play
 
     @property
     def heading(self) -> str:
         return self.title or self.name
 
+    @property
+    def instructions(self) -> list[str]:
+        """The rules that do not run from one die's name to another's."""
+        pairs = list(permutations([design.title for design in self.dice], 2))
+        return [rule for rule in self.rules if not any(_joins(rule, *pair) for pair in pairs)]
+
     def verb(self, winner: str, loser: str) -> str:
-        for rule in self.rules:
-            if rule.lower().startswith(f"{winner.lower()} ") and rule.lower().endswith(
-                f" {loser.lower()}"
-            ):
-                return rule[len(winner) : -len(loser)].strip() or "beats"
-        return "beats"
+        rule = next((rule for rule in self.rules if _joins(rule, winner, loser)), "")
+        return rule[len(winner) : -len(loser)].strip() or "beats"
+
+
+def _joins(rule: str, winner: str, loser: str) -> bool:
+    rule = rule.lower()
+    return rule.startswith(f"{winner.lower()} ") and rule.endswith(f" {loser.lower()}")
 
 
 def told_apart(dice: Sequence[Design]) -> tuple[Design, ...]:

@@ -1,7 +1,7 @@
 """The plain-text key that comes with a Braille die, written to be heard in a screen reader."""
 
 from dicewright.design.die import REROLL
-from dicewright.engraving.marks.braille import dot_numbers, transcribe
+from dicewright.engraving.marks.braille import LETTERS, dot_numbers, transcribe
 
 from .blueprint import label_text
 from .die import Made
@@ -30,4 +30,5 @@ def braille_key(made: Made) -> bytes:
 
 def _spoken(cell: str) -> str:
     dots = dot_numbers(cell)
-    return f"dot{'s' * (len(dots) > 1)} {' '.join(map(str, dots))}" if dots else "a space"
+    letter = "".join(f" (the letter {letter})" for letter in LETTERS if LETTERS[letter] == cell)
+    return f"dot{'s' * (len(dots) > 1)} {' '.join(map(str, dots))}{letter}" if dots else "a space"

@@ -46,10 +46,10 @@ def set_files(dice_set: DiceSet, dice: Sequence[Made]) -> Files:
 
         yield from box_files(make_tray(dice_set, dice), first)
     if wanted.gift:
-        from .gift import card_file
+        from .card import card_files
 
         yield "-plate.3mf", _plate(dice, wanted, "3mf")
-        yield "-card.pdf", card_file(dice_set, dice)
+        yield from card_files(dice_set, dice)
 
 
 def preview_tile(made: Made, count: int) -> Any:

@@ -1,8 +1,6 @@
-"""The boxes and the card for a set, with their words."""
+"""The boxes for a set, with their words."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -14,22 +12,15 @@ from dicewright.design.die import Design
 from dicewright.engraving.cuts.domes import Recess
 from dicewright.engraving.cuts.grooves import Groove, SlopedGroove
 from dicewright.engraving.marks.braille import dot_centres, transcribe
-from dicewright.engraving.marks.numerals import Lettering
 from dicewright.engraving.outlines import paths
-from dicewright.engraving.outlines.fonts import BUNDLED, BUNDLED_BOLD, file_covering, load_font
+from dicewright.engraving.outlines.fonts import file_covering, load_font
 from dicewright.export.formats.model import Model
 from dicewright.export.gift.boxes import Box, Inscription, screw_box, tray
-from dicewright.export.gift.card import Card, Entry, card_pdf
-from dicewright.fairness.sets.odds import Tournament
-from dicewright.games import diagram_of, tournament_of
 from dicewright.polyhedra.errors import DiceError
 from dicewright.polyhedra.mesh import Mesh
 
-from .blueprint import value_name
-from .die import DEFAULT_COLOUR, Made
+from .die import Made
 from .encoding import Item, verified_file
-
-MOST_ON_CARD = 8  # dice for which the diagram and the table of odds can be read
 
 _NAME_EM = 5.0  # mm; capitals are 0.7 of this
 _LEAST_EM = 3.0
@@ -121,90 +112,3 @@ def _block(text: str, width: float, height: float, largest: float) -> paths.Outl
     return shapely.union_all(
         [paths.moved(_set(line, em), shift=(0, -1.15 * em * i)) for i, line in enumerate(lines)]
     )
-
-
-def card_file(dice_set: DiceSet, dice: Sequence[Made]) -> bytes:
-    games = None
-    with suppress(DiceError):  # dice with words or pictures have no odds
-        alike = len({made.design.die for made in dice}) == 1
-        games = tournament_of(dice_set) if len(dice) <= MOST_ON_CARD else None
-        games = games if games and (alike or games.cycles) else None
-    names = [made.design.title for made in dice]
-    odds = [
-        [("" if a == b else str(games.matches[a, b].win), games.beats(a, b)) for b in names]
-        for a in names
-        if games
-    ]
-    worst = max(made.report["offset_um"] for made in dice)
-    card = Card(
-        title=dice_set.heading,
-        dedication=dice_set.extras.dedication,
-        dice=[_entry(made.design) for made in dice],
-        diagram=diagram_of(games, dice_set)
-        if games and any(games.best_replies(n) for n in names)
-        else None,
-        odds=odds,
-        how_to_play=_how_to_play(games, dice),
-        footnote="Made with Dicewright. As designed, each die's centre of mass is within "
-        f"{max(np.ceil(worst * 10) / 10, 0.1):g} micrometres of its centre. Printing adds errors "
-        "of its own.",
-    )
-    said = "".join(
-        [card.title, card.dedication, *dice_set.rules, *(e.name + e.values for e in card.dice)]
-    )
-    bold = file_covering(said)
-    regular = BUNDLED / "Barlow-Medium.ttf" if bold == BUNDLED_BOLD else bold
-    return card_pdf(card, dice_set.extras.paper, regular, bold)
-
-
-def _entry(design: Design) -> Entry:
-    values = [value_name(value) or "blank" for value in design.values]
-    values = values if load_font().covers("".join(values)) or not design.font else ["as engraved"]
-    listed = ", ".join(values)
-    if (
-        len(values) > 6
-        and values[0].isdecimal()
-        and values == [str(int(values[0]) + n) for n in range(len(values))]
-    ):
-        listed = f"{values[0]} to {values[-1]}"
-    repeats = {2: "twice", 1: ""}.get(
-        times := design.solid.rests // len(design.values), f"{times} times"
-    )
-    rings = []
-    if design.emblem != "none":
-        font = load_font(design.font, design.weight, design.features)
-        emblem = Lettering(font, design.depth, 0.005, emblem=design.emblem).emblem_outline()
-        rings = paths.rings(paths.moved(emblem, 1 / paths.extent(emblem).max()))
-    return Entry(
-        design.title,
-        design.colour or DEFAULT_COLOUR,
-        rings,
-        listed + (repeats and f" (each {repeats})"),
-    )
-
-
-def _how_to_play(games: Tournament | None, dice: Sequence[Made]) -> list[str]:
-    rules = Counter(made.report["read"] for made in dice)
-    reading = (
-        [f"Read each die {rule}." for rule in rules]
-        if len(rules) == 1
-        else [
-            f"Read {made.design.title} {made.report['read']}."
-            for made in dice
-            if made.report["read"] != "on the top face"
-        ]
-    )
-    if games is None or not games.cycles:
-        return [
-            " ".join(
-                ["Shake well, and throw on a hard, level table. The higher roll wins.", *reading]
-            )
-        ]
-    replies = {name: games.best_replies(name) for name in games.dice}
-    picks = ", ".join(f"{best[0]} against {name}" for name, best in replies.items() if best)
-    always = "Whichever they took, another die beats it. " if all(replies.values()) else ""
-    return [
-        "Let your opponent choose a die first, then choose yours. Both roll, and the higher number "
-        "takes the point; on a tie, roll again. The edge is small, so play to 20 points or more.",
-        f"{always}Each arrow runs from a die to one that it beats. The best replies: {picks}.",
-    ]

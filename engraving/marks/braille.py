@@ -28,8 +28,8 @@ _BAR_WIDTH = 0.9
 _SPREAD = 2.0  # how much more floor a recess takes where the face has room
 
 _BLANK = 0x2800
-_LETTERS = dict(zip("abcdefghijklmnopqrstuvwxyz", "⠁⠃⠉⠙⠑⠋⠛⠓⠊⠚⠅⠇⠍⠝⠕⠏⠟⠗⠎⠞⠥⠧⠺⠭⠽⠵", strict=True))
-_DIGITS = dict(zip("1234567890", _LETTERS.values(), strict=False))
+LETTERS = dict(zip("abcdefghijklmnopqrstuvwxyz", "⠁⠃⠉⠙⠑⠋⠛⠓⠊⠚⠅⠇⠍⠝⠕⠏⠟⠗⠎⠞⠥⠧⠺⠭⠽⠵", strict=True))
+_DIGITS = dict(zip("1234567890", LETTERS.values(), strict=False))
 _SIGNS = {" ": chr(_BLANK), "+": "⠐⠖", "-": "⠤", "\N{MINUS SIGN}": "⠐⠤"}
 _NUMBER_SIGN = "⠼"
 _FULL_CELL = "⠿"
@@ -45,7 +45,7 @@ def transcribe(texts: Sequence[str], code: Code) -> dict[str, str]:
         )
     if code == "auto":
         code = "digits" if beyond else "letters"
-        if numbers and any(char.lower() in _LETTERS for t in texts if t != REROLL for char in t):
+        if numbers and any(char.lower() in LETTERS for t in texts if t != REROLL for char in t):
             code = "number-sign"
     return {text: _cells(text, code) for text in texts}
 
@@ -58,13 +58,13 @@ def _cells(text: str, code: Code) -> str:
     if text == REROLL:
         return _FULL_CELL
     if code == "letters" and text.isascii() and text.isdigit():
-        return list(_LETTERS.values())[int(text) - 1]
+        return list(LETTERS.values())[int(text) - 1]
     cells, in_number = "", False
     for char in text.lower():
         if char in _DIGITS:
             cells += _NUMBER_SIGN * (code == "number-sign" and not in_number) + _DIGITS[char]
-        elif char in _LETTERS:  # after digits, a to j need the grade 1 indicator
-            cells += "⠰" * (in_number and char <= "j") + _LETTERS[char]
+        elif char in LETTERS:  # after digits, a to j need the grade 1 indicator
+            cells += "⠰" * (in_number and char <= "j") + LETTERS[char]
         elif char in _SIGNS or 0 <= ord(char) - _BLANK < 256:
             cells += _SIGNS.get(char, char)
         else:

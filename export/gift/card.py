@@ -1,6 +1,7 @@
 """The one-page card that goes in the box."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -38,16 +39,21 @@ class Card(NamedTuple):
     footnote: str
 
 
-def card_pdf(card: Card, paper: Literal["a4", "letter"], regular: Path, bold: Path) -> bytes:
-    for path in (regular, bold):
-        registerFont(TTFont(str(path), path))
+def card_pdf(
+    card: Card, paper: Literal["a4", "letter"], font_for: Callable[[str, bool], Path]
+) -> bytes:
+    """`font_for` gives a font file that has some words, and takes whether they are bold."""
+
+    def font(words: str, strong: bool = False) -> str:
+        return _registered(font_for(words, strong))
+
     page = A4 if paper == "a4" else LETTER
     width, height = page[0] - 2 * _MARGIN - 12, page[1] - 2 * _MARGIN - 12
 
     def text(words: str, size: float = 10, *, strong: bool = False, **style: object) -> Paragraph:
         style = {"textColor": HexColor(INK), "leading": 1.3 * size} | style
-        font = str(bold if strong else regular)
-        return Paragraph(escape(words), ParagraphStyle("", fontName=font, fontSize=size, **style))
+        style |= {"fontName": font(words, strong), "fontSize": size}
+        return Paragraph(escape(words), ParagraphStyle("", **style))
 
     def heading(words: str) -> Paragraph:
         return text(words, 12, strong=True, spaceBefore=12, spaceAfter=4)
@@ -58,7 +64,7 @@ def card_pdf(card: Card, paper: Literal["a4", "letter"], regular: Path, bold: Pa
     if card.dedication:
         story.append(text(card.dedication, 13, alignment=1, textColor=_FAINT, spaceBefore=4))
     if card.diagram:
-        story += [Table([[_drawing(card.diagram, 0.95, str(regular))]], width, style=[centred])]
+        story += [Table([[_drawing(card.diagram, 0.95, font)]], width, style=[centred])]
 
     names = [text(die.name, 9, strong=True, alignment=1) for die in card.dice] if card.odds else []
     rows = [["", text("Die", 9, strong=True), text("Faces", 9, strong=True), *names]]
@@ -95,6 +101,12 @@ def card_pdf(card: Card, paper: Literal["a4", "letter"], regular: Path, bold: Pa
     return buffer.getvalue()
 
 
+@cache
+def _registered(font: Path) -> str:
+    registerFont(TTFont(str(font), font))
+    return str(font)
+
+
 def _swatch(die: Entry) -> Drawing:
     colour = HexColor(die.colour)
     ink = HexColor(
@@ -116,7 +128,7 @@ def _swatch(die: Entry) -> Drawing:
     return drawing
 
 
-def _drawing(diagram: Diagram, scale: float, font: str) -> Drawing:
+def _drawing(diagram: Diagram, scale: float, font: Callable[[str], str]) -> Drawing:
     ink, group = HexColor(INK), Group(transform=(scale, 0, 0, scale, 0, 0))
     for line in diagram.lines:
         group.add(PolyLine(line.ravel().tolist(), strokeColor=ink, strokeWidth=1.3))
@@ -130,7 +142,7 @@ def _drawing(diagram: Diagram, scale: float, font: str) -> Drawing:
                 0,
                 -0.3 * size,
                 words,
-                fontName=font,
+                fontName=font(words),
                 fontSize=size,
                 fillColor=HexColor(colour),
                 textAnchor="middle",

@@ -125,6 +125,20 @@ def test_any_set_has_a_card_of_one_page(cli, target):
     assert card_text(f"{target}-card.pdf").count("\f") == 1
 
 
+def test_a_set_with_its_own_game_has_that_on_its_card(cli):
+    cli("build", "sicherman", "--gift")
+    text = card_text("sicherman-card.pdf")
+    assert "Roll both dice and add them" in text
+    assert not re.search("beats|higher roll wins", text)
+
+
+def test_a_braille_gift_has_its_card_as_text_too(cli):
+    cli("build", "lo-shu", "--gift", "--marks", "braille")
+    text = Path("lo-shu-card.txt").read_text(encoding="utf-8")
+    assert text.count("winning 5/9 of their games") == 3
+    assert "Let your opponent choose" in text
+
+
 def test_a_box_too_large_for_the_bed_is_refused(cli):
     result = cli("build", "rpg", "--box", "tray", "--size", 60)
     assert (result.status, list(Path().iterdir())) == (2, [])

@@ -1,0 +1,136 @@
+"""What the card of a set says."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from dicewright.design.dice_set import DiceSet
+from dicewright.design.die import Design
+from dicewright.engraving.marks.numerals import Lettering
+from dicewright.engraving.outlines import paths
+from dicewright.engraving.outlines.fonts import BUNDLED, BUNDLED_BOLD, file_covering, load_font
+from dicewright.export.gift.card import Card, Entry, card_pdf
+from dicewright.fairness.sets.odds import Tournament
+from dicewright.games import diagram_of, tournament_of
+from dicewright.polyhedra.errors import DiceError
+
+from .blueprint import value_name
+from .die import DEFAULT_COLOUR, Made
+
+MOST_ON_CARD = 8  # dice for which the diagram and the table of odds can be read
+
+
+def card_files(dice_set: DiceSet, dice: Sequence[Made]) -> Iterator[tuple[str, bytes]]:
+    card = _card(dice_set, dice)
+    yield "-card.pdf", card_pdf(card, dice_set.extras.paper, _font_for)
+    if any(made.design.marks == "braille" for made in dice):
+        yield "-card.txt", _spoken(card)
+
+
+def _card(dice_set: DiceSet, dice: Sequence[Made]) -> Card:
+    games = None
+    with suppress(DiceError):  # dice with words or pictures have no odds
+        alike = len({made.design.die for made in dice}) == 1
+        games = tournament_of(dice_set) if len(dice) <= MOST_ON_CARD else None
+        games = games if games and (alike or games.cycles) else None
+    names = [made.design.title for made in dice]
+    odds = [
+        [("" if a == b else str(games.matches[a, b].win), games.beats(a, b)) for b in names]
+        for a in names
+        if games
+    ]
+    worst = max(made.report["offset_um"] for made in dice)
+    contest = games and (games.cycles or not dice_set.instructions)
+    return Card(
+        title=dice_set.heading,
+        dedication=dice_set.extras.dedication,
+        dice=[_entry(made.design) for made in dice],
+        diagram=diagram_of(games, dice_set)
+        if games and contest and any(games.best_replies(n) for n in names)
+        else None,
+        odds=odds,
+        how_to_play=_how_to_play(games, dice_set.instructions, dice),
+        footnote="Made with Dicewright. As designed, each die's centre of mass is within "
+        f"{max(np.ceil(worst * 10) / 10, 0.1):g} micrometres of its centre. Printing adds errors "
+        "of its own.",
+    )
+
+
+@cache
+def _font_for(text: str, strong: bool) -> Path:
+    bold = file_covering(text)
+    return BUNDLED / "Barlow-Medium.ttf" if bold == BUNDLED_BOLD and not strong else bold
+
+
+def _spoken(card: Card) -> bytes:
+    """In sentences, for a screen reader."""
+    names = [die.name for die in card.dice]
+    wins = [
+        f"{winner} beats {loser}, winning {odds} of their games."
+        for winner, row in zip(names, card.odds, strict=False)
+        for loser, (odds, beats) in zip(names, row, strict=True)
+        if beats and card.diagram
+    ]
+    faces = [f"{die.name} has the values {die.values}." for die in card.dice]
+    parts = [[card.title, card.dedication], faces, wins, card.how_to_play, [card.footnote]]
+    return "\n".join(
+        "".join(f"{line}\n" for line in part if line) for part in parts if part
+    ).encode()
+
+
+def _entry(design: Design) -> Entry:
+    values = [value_name(value) or "blank" for value in design.values]
+    values = values if load_font().covers("".join(values)) or not design.font else ["as engraved"]
+    listed = ", ".join(values)
+    if (
+        len(values) > 6
+        and values[0].isdecimal()
+        and values == [str(int(values[0]) + n) for n in range(len(values))]
+    ):
+        listed = f"{values[0]} to {values[-1]}"
+    repeats = {2: "twice", 1: ""}.get(
+        times := design.solid.rests // len(design.values), f"{times} times"
+    )
+    rings = []
+    if design.emblem != "none":
+        font = load_font(design.font, design.weight, design.features)
+        emblem = Lettering(font, design.depth, 0.005, emblem=design.emblem).emblem_outline()
+        rings = paths.rings(paths.moved(emblem, 1 / paths.extent(emblem).max()))
+    return Entry(
+        design.title,
+        design.colour or DEFAULT_COLOUR,
+        rings,
+        listed + (repeats and f" (each {repeats})"),
+    )
+
+
+def _how_to_play(games: Tournament | None, own: list[str], dice: Sequence[Made]) -> list[str]:
+    rules = Counter(made.report["read"] for made in dice)
+    reading = (
+        [f"Read each die {rule}." for rule in rules]
+        if len(rules) == 1
+        else [
+            f"Read {made.design.title} {made.report['read']}."
+            for made in dice
+            if made.report["read"] != "on the top face"
+        ]
+    )
+    if games is None or not games.cycles:
+        contest = ["The higher roll wins."] if games and not own else []
+        return [
+            *own,
+            " ".join(["Shake well, and throw on a hard, level table.", *contest, *reading]),
+        ]
+    replies = {name: games.best_replies(name) for name in games.dice}
+    picks = ", ".join(f"{best[0]} against {name}" for name, best in replies.items() if best)
+    always = "Whichever they took, another die beats it. " if all(replies.values()) else ""
+    return [
+        "Let your opponent choose a die first, then choose yours. Both roll, and the higher number "
+        "takes the point; on a tie, roll again. The edge is small, so play to 20 points or more.",
+        f"{always}The best replies: {picks}.",
+        *own,
+    ]
