@@ -19,6 +19,9 @@ _END_OF_OBJECT = re.compile("stop printing object|mesh:nonmesh|exclude_object_en
 _FILAMENT = re.compile(
     r"filament_?(densit|diameter)(?:y|ies|s)?\s*[=:,]\s*([\d.,;| ]+)", re.IGNORECASE
 )
+_HEIGHT = re.compile(r"(?:layer_)?height: ?(\d*\.?\d+)", re.IGNORECASE)
+_NEW_LAYER = ("LAYER_CHANGE", "CHANGE_LAYER")
+_VOLUMETRIC = re.compile(r"use_volumetric_e = 1|flavor:UltiGCode", re.IGNORECASE)
 
 
 @dataclass
@@ -31,6 +34,10 @@ class Commentary:
     label: str = ""  # of the present object
     densities: list[float] = field(default_factory=list)  # for each tool
     diameters: list[float] = field(default_factory=list)
+    volumetric: bool = False  # whether E is in cubic millimetres
+    first_layer: float | None = None  # its thickness, where that is stated and there is no raft
+    _layers_to_die: int = 0  # begun by the time that a die is
+    _die_begun: bool = False
     _numbered: dict[str, str] = field(default_factory=dict)  # names from M486
     _number: str = ""
 
@@ -40,6 +47,7 @@ class Commentary:
             feature = (match[1] or match[2] or "").lower()
             self.has_features, self.is_die = True, not _NOT_THE_DIE.search(feature)
             self.is_outer_wall = bool(_OUTER_WALL.match(feature))
+            self._die_begun |= self.is_die
         elif _END_OF_OBJECT.match(text):
             self.label = ""
         elif match := _OBJECT.match(text):
@@ -51,8 +59,17 @@ class Commentary:
             (self.densities if match[1].lower() == "densit" else self.diameters)[:] = numbers
             return False
         else:
+            self.volumetric |= bool(_VOLUMETRIC.fullmatch(text))
+            if not self._die_begun:
+                self._read_first_layer(text)
             return text[:5].upper() == "LAYER"
         return True
+
+    def _read_first_layer(self, text: str) -> None:
+        if text.upper() in _NEW_LAYER:
+            self._layers_to_die, self.first_layer = self._layers_to_die + 1, None
+        elif self._layers_to_die == 1 and (match := _HEIGHT.fullmatch(text)):
+            self.first_layer = self.first_layer or float(match[1])
 
     def read_m486(self, arguments: str) -> None:
         """Objects as Marlin numbers them: S picks one, and A names it."""

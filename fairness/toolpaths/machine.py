@@ -43,7 +43,6 @@ class Chunk(NamedTuple):
 class Machine:
     def __init__(self) -> None:
         self.commentary = Commentary()
-        self.volumetric = False  # whether E is in cubic millimetres
         self._tool = 0
         self._relative = self._relative_e = False
         self._shift = dict.fromkeys("XYZ", 0.0)  # from G92
@@ -143,7 +142,8 @@ class Machine:
                 raise DiceError("It is in inches (G20); slice it again in millimetres.")
             case "M200":
                 words = dict(_WORD.findall(arguments.upper()))
-                self.volumetric = float(words.get("D", 0)) > 0 and float(words.get("S", 1)) > 0
+                on = float(words.get("D", 0)) > 0 and float(words.get("S", 1)) > 0
+                self.commentary.volumetric = on
             case "M486":
                 self.commentary.read_m486(arguments)
                 return True

@@ -28,6 +28,8 @@ MOST_OBJECTS = 200
 _USUAL_DENSITY = 1.24  # PLA
 _USUAL_DIAMETER = 1.75
 _FEWEST_LAYERS = 3
+_THICKEST_FIRST_LAYER = 0.45  # mm, from a common nozzle
+_OVERFULL = 1.25
 _SOLID = 0.8  # a die printed solid fills at least this much of its outline, marks and all
 
 
@@ -96,15 +98,23 @@ def _read(file: IO[bytes], start: bytes, densities: Sequence[float]) -> Print:
     tools = range(1 + max((patch.tool for patch in found), default=0))
     density = _for_each_tool(densities or said.densities, tools, _USUAL_DENSITY, "density", notes)
     diameter = _for_each_tool(said.diameters, tools, _USUAL_DIAMETER, "diameter", notes)
-    section = np.ones(len(tools)) if machine.volumetric else np.pi / 4 * diameter**2
+    section = np.ones(len(tools)) if said.volumetric else np.pi / 4 * diameter**2
 
     groups = [group for group in _objects(found) if len({p.z for p in group}) >= _FEWEST_LAYERS]
     if not groups:
-        raise DiceError("It prints no object: it is empty, cut short, or not G-code.")
+        raise DiceError(
+            "It prints no object: it is empty, cut short, or not G-code that extrudes by E."
+        )
     if len(groups) > MOST_OBJECTS:
         raise DiceError(f"It prints more than the limit of {MOST_OBJECTS} objects.")
     groups.sort(key=lambda group: tuple(group[0].box[1::-1].round(-1)))
-    return Print([_weighed(group, section, density) for group in groups], extruded, notes)
+    objects = [_weighed(group, section, density, said.first_layer) for group in groups]
+    if any(printed.fill > _OVERFULL for printed in objects):
+        notes.append(
+            "It extrudes more plastic than its shape can hold, so these figures are unsound. The "
+            "filament may be thinner than the file says, or E may be in cubic millimetres."
+        )
+    return Print(objects, extruded, notes)
 
 
 def _for_each_tool(
@@ -158,13 +168,16 @@ def _ground(group: Sequence[Patch]) -> BaseGeometry:
     return base.convex_hull.buffer(0.15 + narrowing)
 
 
-def _weighed(group: Sequence[Patch], section: Floats, density: Floats) -> Printed:
+def _weighed(
+    group: Sequence[Patch], section: Floats, density: Floats, first_layer: float | None
+) -> Printed:
     layers = defaultdict(list)
     for patch in group:
         layers[patch.z].append(patch)
     tops = np.array(sorted(layers))
     usual = float(np.median(np.diff(tops)))
-    thickness = np.diff(tops, prepend=0 if tops[0] < 3 * usual else tops[0] - usual)  # or on a raft
+    on_bed = 0 < tops[0] <= max(_THICKEST_FIRST_LAYER, 2 * usual)  # not on a raft, or a Z offset
+    thickness = np.diff(tops, prepend=tops[0] - (first_layer or (tops[0] if on_bed else usual)))
     middles = tops - thickness / 2
 
     masses, volume, widths = [], 0.0, []

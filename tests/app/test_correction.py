@@ -80,6 +80,26 @@ def test_the_real_slicer_is_corrected_for(cli, profile, target, goal):
     assert Path("again", die["file"]).read_bytes() == Path(die["file"]).read_bytes()
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--z-offset 0.1",
+        "--z-offset -0.1",
+        "--z-offset 3",
+        "--first-layer-height 0.3 --layer-height 0.1",
+        "--raft-layers 1",
+        "--raft-layers 3 --first-layer-height 0.3",
+        "--use-volumetric-e",
+    ],
+)
+def test_a_plain_cube_is_centred_however_its_first_layer_is_laid(cli, profile, options):
+    cli("build", "d6", "--marks", "none")
+    (die,) = audited(cli, sliced("d6.stl", "--load", profile, *options.split()))["dice"]
+    assert die["offset_um"] < 15
+    assert die["mass_g"] == pytest.approx(1.24 * 1.6**3, rel=0.02)
+    assert die["across_spread"] < 0.002
+
+
 def test_one_step_from_gcode_and_a_second(cli, profile):
     rounds, offsets = [], []
     for step in "012":
