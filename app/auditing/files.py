@@ -22,7 +22,7 @@ from dicewright.polyhedra.vectors import Floats, length, unit
 from .simulation import Throws, add_simulation
 
 _GCODE = (".gcode", ".gco", ".g", ".bgcode", ".gcode.3mf")
-_PLAUSIBLE_SIZES = (3.5, 250)  # mm
+_PLAUSIBLE_WIDTHS = (4, 400)  # mm
 _CAVEATS = {
     ON_FINS: "This weighs the fins and the raft too; to judge the die, build it without --fins.",
     f";{SKEWED}": "This file is uneven on purpose, to cancel the errors of a printer or a slicer.",
@@ -94,9 +94,11 @@ def _audit_mesh(data: bytes, kind: str, file: IO[bytes], settings: Settings) -> 
             continue
         if settings.size:
             examination = replace(examination, scale=settings.size / examination.size)
-        elif not _PLAUSIBLE_SIZES[0] < examination.size < _PLAUSIBLE_SIZES[1]:
+        elif (
+            not _PLAUSIBLE_WIDTHS[0] < np.ptp(specimen.points, axis=0).max() < _PLAUSIBLE_WIDTHS[1]
+        ):
             specimen.notes.append(
-                f"It would be {examination.size:.4g} mm tall, so the file is probably in other "
+                f"It would be {examination.size:,.6g} mm tall, so the file is probably in other "
                 "units. The odds do not depend on that; give --size for true lengths."
             )
         values = _values(examination, noted[i]) if len(noted) == len(found) else None

@@ -61,11 +61,12 @@ def audit_section(audited: Audited) -> Section:
     shown = cosines.argmin(axis=1) if paired else range(sides)
     resolved = simulated and report["simulation"]["worst_bias"][0] > 0  # or it would paint noise
     odds = [r["simulated"] if resolved else (r["gentle"] + r["lively"]) / 2 for r in rests]
+    first = "value" if rests and rests[0]["value"] is not None else "face"
+    sign = "#" * (first == "face")  # or a row's number would be taken for the die's own
     facets = [
-        Facet(die.resting.faces[face].corners, label, share * sides - 1)
+        Facet(die.resting.faces[face].corners, sign + label, share * sides - 1)
         for face, label, share in zip(shown, labels, odds, strict=True)
     ]
-    first = "value" if rests and rests[0]["value"] is not None else "face"
     return Section(
         name=report["name"],
         verdict=report["verdict"],
@@ -74,7 +75,9 @@ def audit_section(audited: Audited) -> Section:
         facets=facets,
         body=die.hull.mesh.vertices,
         caption=f"How often each face {'comes up' if paired else 'lands down'}, "
-        f"by {'the simulation' if resolved else 'the mean of the two models'}.",
+        f"by {'the simulation' if resolved else 'the mean of the two models'}."
+        + " The # numbers are those of the table's faces."
+        * bool(sign),
         columns=[first, "down", "gentle", "lively", *["simulated"] * simulated],
         lines=sorted(lines, key=lambda line: (len(line.cells[0]), line.cells[0])),
         range_title="bias, "
@@ -84,7 +87,7 @@ def audit_section(audited: Audited) -> Section:
 
 def _audit_facts(report: dict[str, Any]) -> list[tuple[str, str]]:
     others = report["other_rests"]
-    facts = [("faces", f"{len(report['rests'])}, at a size of {report['size_mm']:.4g} mm")]
+    facts = [("faces", f"{len(report['rests'])}, at a size of {round(report['size_mm'], 2):,g} mm")]
     if others["count"]:
         facts.append(
             (

@@ -14,6 +14,7 @@ MOST_FACES = 240
 _FLAT = 0.002  # of the die's radius: how far a face may stray from a plane
 _LEVEL = np.cos(np.radians(2.5))  # and how far its facets may tilt
 _SMALLEST = 0.25  # a face has this share of the largest one's area and width
+_AS_OFTEN = 0.7
 _LEAST_COVER = 0.08  # of the hull, taken up by faces; a ball's facets cover less
 
 
@@ -56,6 +57,9 @@ def find_faces(hull: Hull, shares: Floats) -> Resting:
 
     area, width = max(flat.area for flat in flats), max(flat.width for flat in flats)
     faces = [f for f in flats if f.area >= _SMALLEST * area and f.width >= _SMALLEST * width]
+    # A raised mark is a small flat, but the die stops on it about as often as on a face.
+    usual = float(np.median([face.share for face in faces] or [1]))
+    faces += [f for f in flats if f not in faces and f.share >= _AS_OFTEN * usual]
     if len(faces) > MOST_FACES or sum(f.area for f in faces) < _LEAST_COVER * hull.areas.sum():
         faces = []
     faces.sort(key=lambda f: (-round(f.down[2], 2), np.arctan2(*f.down[1::-1].round(3) + 0.0)))

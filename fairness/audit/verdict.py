@@ -101,11 +101,12 @@ def spread(values: Sequence[float] | Floats) -> float:
 
 
 def _cause(die: Examination, odds: Floats, inner_cause: str | None) -> tuple[str, str]:
-    areas = spread([face.area for face in die.resting.faces])
-    shape = (
-        f"its shape: its faces differ in area by {percent(areas)}, "
-        f"and the distances across it by {percent(spread(die.across))}"
-    )
+    spreads = {
+        "its faces' areas": spread([face.area for face in die.resting.faces]),
+        "the distances across it": spread(die.across),
+    }
+    unequal = [f"{what} differ by {percent(by)}" for what, by in spreads.items() if by >= 5e-5]
+    shape = f"its shape: {', and '.join(unequal) or 'its edges or corners are not all alike'}"
     bias, (gentle, lively) = worst_bias(odds), map(worst_bias, die.odds_if_even)
     of_shape = lively if odds is die.lively else gentle
     if die.offset is None or of_shape > 0.7 * bias:

@@ -54,6 +54,18 @@ def test_the_verdict_names_a_face_for_each_model_where_they_disagree():
     )
 
 
+def test_a_side_with_a_raised_mark_is_still_a_face(cli):
+    boss = box([4, 4, 1.5]).apply_translation([0, 0, 8])
+    (die,) = audit(cli, box([16, 16, 16]).union(boss))
+    assert len(die["rests"]) == 6
+    assert cli("audit", "die.stl", "--max-bias", 2).status == 1
+
+
+def test_a_thin_coin_is_in_ordinary_units(cli):
+    (die,) = audit(cli, cylinder(12, 2, sections=96))
+    assert (len(die["rests"]), die["notes"]) == (2, [])
+
+
 def test_a_cuboid_has_its_published_and_closed_form_odds(cli):
     (die,) = audit(cli, box([13, 20, 23]))
     rests = sorted(die["rests"], key=lambda rest: rest["height_mm"])[::2]
