@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from dicewright.design.values import faces_of
 from dicewright.fairness.audit.verdict import percent, roughly
 from dicewright.fairness.reading.tables import read_sheets
 from dicewright.fairness.rolls.cells import face_label
@@ -18,6 +19,8 @@ from dicewright.fairness.rolls.statistics import Assessment, assess, serial_p_va
 from dicewright.fairness.rolls.unseen import all_faces
 from dicewright.polyhedra.errors import DiceError
 from dicewright.polyhedra.vectors import Floats, Ints
+
+_SAVED_DIE = re.compile(rb'\W{0,4}# faces: (.+?)"?\r?\n')  # as the tally pad starts a log
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,9 @@ def judge_table(
         sheets = read_sheets(data)
     except DiceError as error:
         raise DiceError(f"{source}: {error}") from None
+    if (saved := _SAVED_DIE.match(data)) and not (expected.faces or expected.sides):
+        die = saved[1].decode(errors="replace").replace('""', '"')
+        expected = replace(expected, faces=tuple(faces_of(die)))
     reports: list[dict[str, Any]] = []
     failures = []
     for title, rows in sheets.items():

@@ -23,7 +23,11 @@ def declare(parser: ArgumentParser) -> None:
         "target", nargs="?", metavar="SET", help="a named set or a .toml design file"
     )
     parser.add_argument(
-        "--die", action="append", default=[], metavar="VALUES", help="a die, as 1,5,9 or red=1,5,9"
+        "--die",
+        action="append",
+        default=[],
+        metavar="VALUES",
+        help="a die, as 1,5,9 or red=1,5,9 or d6",
     )
     parser.add_argument(
         "--sum",
@@ -70,13 +74,15 @@ def letter(index: int) -> str:
 
 
 def _listed(entries: Sequence[str]) -> dict[str, list[Value]]:
+    from dicewright.design.values import faces_of
     from dicewright.games import numbers
 
     dice = {}
     for i, entry in enumerate(entries):
         name, _, values = entry.rpartition("=")
         name = " ".join("".join(filter(str.isprintable, name)).split()) or letter(i)
-        labels = [label for label in re.split(r"[,;\s]+", values) if label]
+        labels = [values] if values.strip().isdecimal() else faces_of(values)
+        labels = [word for label in labels for word in re.split(r"[;\s]+", label)]
         if name in dice:
             raise DiceError(f'Two dice are called "{name}".')
         if len(labels) > _MOST_FACES:

@@ -56,7 +56,7 @@ def declare(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> int:
     from dicewright.auditing.presentation import ROLLS_METHOD, rolls_section
     from dicewright.auditing.rolls import Expectation, judge_table
-    from dicewright.design.values import split_labels
+    from dicewright.design.values import faces_of
     from dicewright.fairness.reading.tables import MOST_TABLE_BYTES
 
     refuse_overwriting(given.html)
@@ -66,7 +66,7 @@ def run(given: Namespace) -> int:
     with sys.stdin.buffer if piped else Path(given.file).open("rb") as file:
         data = file.read(MOST_TABLE_BYTES + 1)
 
-    faces = tuple(label.strip() for label in split_labels(given.faces)) if given.faces else ()
+    faces = tuple(faces_of(given.faces))
     expected = Expectation(given.sides, faces, given.expect, given.alpha, given.within / 100)
     reports = judge_table("standard input" if piped else given.file, data, given.layout, expected)
 

@@ -3,6 +3,7 @@
 import csv
 import re
 import unicodedata
+from numbers import Real
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -47,6 +48,15 @@ def split_labels(text: str) -> list[str]:
         raise DiceError("One of the labels is far too long.", "faces") from None
 
 
+def faces_of(die: str) -> list[str]:
+    """Of a die given as 6, d6 or d%, or by its labels."""
+    sides = die.strip().lower().removeprefix("d")
+    if sides == "%":
+        return [f"{tens}0" for tens in range(10)]
+    labels = split_labels(f"1-{sides}" if re.fullmatch("[1-9][0-9]{0,2}", sides) else die)
+    return [label.strip() for label in labels if label.strip()]
+
+
 def _number(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("should be a number")
@@ -65,7 +75,7 @@ def _word(value: object) -> object:
 
 
 def _text(value: object) -> object:
-    if isinstance(value, int | float) and not isinstance(value, bool):
+    if isinstance(value, Real) and not isinstance(value, bool):
         return str(value)
     if not isinstance(value, str):
         return getattr(value, "__fspath__", lambda: value)()

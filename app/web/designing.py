@@ -31,7 +31,9 @@ class Draft(NamedTuple):
         wanted = [_without_index(path) for path in files.paths_in(self.table)]
         if missing := [name for name in wanted if name not in self.uploads]:
             raise MissingFilesError(list(dict.fromkeys(missing)))
-        return from_table(files.with_paths(self.table, self._stored), options)
+        # The page has a button for the gift, so its settings are never idle.
+        gift = {"gift": True} if self.table.keys() & {"dedication", "paper"} else {}
+        return from_table(gift | files.with_paths(self.table, self._stored), options)
 
     def die_of(self, dice_set: DiceSet) -> Design:
         return at_one_size(dice_set.dice)[min(self.chosen, len(dice_set.dice) - 1)]

@@ -8,7 +8,7 @@ from dicewright.auditing.files import Settings, audit_file
 from dicewright.auditing.presentation import audit_section, rolls_section
 from dicewright.auditing.rolls import Expectation, judge_rolls
 from dicewright.auditing.simulation import Throws, require_simulator
-from dicewright.design.values import split_labels
+from dicewright.design.values import faces_of
 from dicewright.export.pictures.bias_map import colour_range
 from dicewright.export.report.page import Section
 from dicewright.fairness.rolls.cells import face_label
@@ -16,6 +16,7 @@ from dicewright.fairness.rolls.records import Record
 from dicewright.fairness.simulator.surfaces import DEFAULT_SURFACE, SURFACES
 from dicewright.polyhedra.catalogue import MOST_RESTS
 from dicewright.polyhedra.errors import DiceError
+from dicewright.polyhedra.mesh import Mesh
 
 from .replies import Reply, as_json
 from .scene import bias_scene
@@ -27,19 +28,16 @@ def audit(name: str, path: Path, rolls: int) -> Reply:
     throws = Throws(rolls, SURFACES[DEFAULT_SURFACE]) if rolls else None
     try:
         with path.open("rb") as file:
-            sections = map(audit_section, audit_file(name, file, Settings(throws=throws)).dice)
+            dice = audit_file(name, file, Settings(throws=throws)).dice
     except DiceError as error:
         raise DiceError(f"{name}: {error}") from None
-    return as_json([_in_words(section) | _in_colour(section) for section in sections])
+    shown = [(audit_section(die), die.examination.specimen.mesh) for die in dice]
+    return as_json([_in_words(section) | _in_colour(section, mesh) for section, mesh in shown])
 
 
 def tally(die: str, rolls: list[str]) -> Reply:
     """`die` is a number of sides, or a list of the faces."""
-    sides = die.strip().lower().removeprefix("d")
-    if sides.isdecimal() and len(sides) < 4:
-        faces = [str(n + 1) for n in range(int(sides))]
-    else:
-        faces = [face_label(label.strip()) for label in split_labels(die) if label.strip()]
+    faces = list(map(face_label, faces_of(die)))
     if len(set(faces)) < 2 or len(faces) > MOST_RESTS:
         raise DiceError(f"Give from 2 to {MOST_RESTS} sides, or list the faces with commas.")
     section = None
@@ -56,9 +54,9 @@ def _in_words(section: Section) -> dict[str, Any]:
     }
 
 
-def _in_colour(section: Section) -> dict[str, Any]:
+def _in_colour(section: Section, mesh: Mesh | None) -> dict[str, Any]:
     return {
-        "scene": bias_scene(section.facets, section.body),
+        "scene": bias_scene(section.facets, section.body, mesh),
         "caption": section.caption,
         "range": f"{colour_range(section.facets):.1%}",
     }

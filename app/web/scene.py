@@ -5,20 +5,23 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import shapely
 
 from dicewright.export.pictures.bias_map import Facet, bias_colour, colour_range
 from dicewright.export.pictures.render import FROM_ABOVE, FROM_THE_SIDE
 from dicewright.export.pictures.sheet import paint
+from dicewright.fairness.mass import mass_of
 from dicewright.making.die import Made
-from dicewright.polyhedra.mesh import convex_hull
-from dicewright.polyhedra.vectors import Bools, Floats, Z, cross, length, unit
+from dicewright.polyhedra.mesh import Mesh, convex_hull
+from dicewright.polyhedra.vectors import Bools, Floats, Z, cross, frame, length, unit
 
 Scene = dict[str, Any]
 
 _GREY = (190, 188, 182)
 _SOFT = 0.35  # of the full shading, for colours that carry meaning
 _MOST_HULL_POINTS = 4_000
-_LIFT = 0.006  # of the radius, so that a coloured face clears the body under it
+_MOST_TRIANGLES = 150_000
+_SHALLOWEST_MARK, _DEEPEST_MARK = 0.02, 0.2  # of the radius
 
 
 def die_scene(made: Made) -> Scene:
@@ -31,27 +34,36 @@ def die_scene(made: Made) -> Scene:
         {"value": value, "at": (middle + shift).tolist(), "axes": axes.tolist()}
         for value, middle, axes in work.places
     ]
-    view = FROM_THE_SIDE if design.fins else FROM_ABOVE
+    view = FROM_THE_SIDE if design.fins or design.solid.is_tetrahedron else FROM_ABOVE
     shading = np.where(marked, _SOFT, 1)
     packed = _packed(mesh.corners, paint(work.item.model.colour, marked), shading, view)
     return packed | {"places": places}
 
 
-def bias_scene(facets: Sequence[Facet], body: Floats) -> Scene:
-    points = np.vstack([body[:: 1 + len(body) // _MOST_HULL_POINTS], *(f.corners for f in facets)])
-    corners = [convex_hull(points).corners]
-    colours, labels = [np.tile(_GREY, (len(corners[0]), 1))], []
-    lift, full = _LIFT * length(points - points.mean(axis=0)).max(), colour_range(facets)
-    for outline, label, bias in facets:
-        normal = unit(cross(outline, np.roll(outline, -1, axis=0)).sum(axis=0))
-        middle = outline.mean(axis=0) + lift * normal
-        rim = middle + 0.96 * (outline - outline.mean(axis=0))
-        corners.append(np.stack(np.broadcast_arrays(middle, rim, np.roll(rim, -1, axis=0)), axis=1))
-        colours.append(np.tile(bias_colour(bias, full), (len(rim), 1)))
-        room = length((rim + np.roll(rim, -1, axis=0)) / 2 - middle).min()
-        labels.append({"text": label, "at": middle.tolist(), "out": normal.tolist(), "room": room})
-    packed = _packed(np.concatenate(corners), np.concatenate(colours), _SOFT, FROM_ABOVE)
-    return packed | {"labels": labels}
+def bias_scene(facets: Sequence[Facet], body: Floats, mesh: Mesh | None) -> Scene:
+    """The die itself where it can be drawn, so that its own marks tell its faces apart."""
+    real = mesh is not None and bool(facets) and len(mesh.triangles) <= _MOST_TRIANGLES
+    if mesh is None or not real:
+        thinned = body[:: 1 + len(body) // _MOST_HULL_POINTS]
+        mesh = convex_hull(np.vstack([thinned, *(facet.corners for facet in facets)]))
+    corners = mesh.corners if np.linalg.det(mesh.corners).sum() > 0 else mesh.corners[:, ::-1]
+    colours, labels, view = np.tile(_GREY, (len(corners), 1)).astype(float), [], FROM_ABOVE
+    radius, full = length(body - body.mean(axis=0)).max(), colour_range(facets)
+    for outline, label, bias in sorted(facets, key=lambda facet: abs(facet.bias)):
+        axes = frame(unit(cross(outline, np.roll(outline, -1, axis=0)).sum(axis=0)))
+        middle = outline.mean(axis=0)
+        x, y, z = axes @ (corners.mean(axis=1) - middle).T
+        face = shapely.Polygon((outline - middle) @ axes[:2].T)
+        own = shapely.contains_xy(face, x, y) & (z > -_DEEPEST_MARK * radius)
+        sunk = z[own] / z[own].min(initial=-_SHALLOWEST_MARK * radius)
+        colours[own] = np.outer(1 - 0.85 * sunk**2, bias_colour(bias, full))
+        view = FROM_ABOVE @ axes  # which ends on the worst face
+
+        aside = 0.62 if real else 0  # towards a corner, clear of the marks
+        at, room = middle + aside * (outline[0] - middle), 2 * face.area / face.length * (1 - aside)
+        if not real or label.startswith("#"):
+            labels.append({"text": label, "at": at.tolist(), "out": axes[2].tolist(), "room": room})
+    return _packed(corners, colours, _SOFT, view) | {"labels": labels}
 
 
 def _marked_on_fins(made: Made, shift: Floats) -> Bools:
@@ -68,7 +80,7 @@ def _marked_on_fins(made: Made, shift: Floats) -> Bools:
 def _packed(corners: Floats, colours: Floats, shading: Floats | float, view: Floats) -> Scene:
     paints = np.column_stack([colours.clip(0, 255), np.broadcast_to(255 * shading, len(colours))])
     points = corners.reshape(-1, 3)
-    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    middle = mass_of(convex_hull(points)).centre
     return {
         "corners": b64encode(corners.astype("<f4").tobytes()).decode(),
         "colours": b64encode(paints.astype("u1").tobytes()).decode(),

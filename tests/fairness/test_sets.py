@@ -177,3 +177,8 @@ def test_bad_input(cli, arguments, cause):
     assert result.status == 2
     assert cause in result.err
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("six", ["d6", "1-6", "1 2 3 4 5 6", "1;2;3;4;5;6"])
+def test_an_ordinary_die_can_be_given_by_name(cli, six):
+    assert cli("odds", "--die", six, "--die", "3", "--json").json["wins"]["a"]["b"] == "1/2"

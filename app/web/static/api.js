@@ -50,6 +50,15 @@ export async function attach(file, name = file.name) {
   await keepBlob(`file:${name}`, file);
 }
 
+/** A name for a file that no other file has: two pictures may both be called icon.svg. */
+export async function freeName(file, inUse) {
+  for (let n = 1; ; n++) {
+    const name = n > 1 ? file.name.replace(/(\.[^.]*)?$/, `-${n}$1`) : file.name;
+    const kept = inUse(name) && (await keptBlob(`file:${name}`));
+    if (!kept || (await kept.text()) === (await file.text())) return name;
+  }
+}
+
 async function upload(name, blob) {
   tokens.set(name, await (await post("upload", blob, null, { name })).json());
 }

@@ -1,6 +1,6 @@
 // The design tab.
 
-import { attach, newestOnly, post, postDesign, Refusal } from "./api.js";
+import { attach, freeName, newestOnly, post, postDesign, Refusal } from "./api.js";
 import { Controls } from "./controls.js";
 import { byId, download, element, onDrop, onFiles, showChips, showErrors, table } from "./dom.js";
 import { FaceEditor } from "./faces.js";
@@ -36,6 +36,7 @@ export class DesignTab {
   #rebuild() {
     const state = this.#draft.state;
     this.#controls.refresh();
+    byId("download-status").textContent = "";
     byId("undo").disabled = !this.#draft.canUndo;
     byId("die-view").setAttribute("aria-busy", true);
     this.#newest(
@@ -64,14 +65,15 @@ export class DesignTab {
     byId("offset").replaceChildren(element("b", {}, `${report.offset_um.toFixed(2)} µm`), " off centre");
     const mass = report.equal_mass ? " Every face loses the same mass." : "";
     byId("summary").textContent = `${report.name}: ${shape}. Read it ${report.read}.${mass}`;
-    byId("warnings").replaceChildren(...report.warnings.map((text) => element("li", {}, text)));
+    byId("warnings").replaceChildren(...report.warnings.map((text) => element("li", {}, byControl(text))));
     byId("depths").replaceChildren(depthTable(report.faces));
     const picture = diagram && element("img", { src: diagram.picture, alt: diagram.words });
     byId("diagram").replaceChildren(...(picture ? [element("h2", {}, "Who beats whom"), picture] : []));
   }
 
   /** An error is also shown over the die, since its control may be out of sight. */
-  #showErrors(errors) {
+  #showErrors(refusals) {
+    const errors = refusals.map((error) => ({ ...error, message: byControl(error.message) }));
     byId("die-view").setAttribute("aria-busy", false);
     this.#controls.showErrors(errors);
     byId("error-face").textContent = errors.find((error) => error.key === "face")?.message ?? "";
@@ -94,8 +96,11 @@ export class DesignTab {
   }
 
   async #usePicture(file, value) {
-    await attach(file);
-    this.#faces.relabel(value, `@${file.name}`);
+    const { design, chosen } = this.#draft.state;
+    delete design.dice[chosen].face?.[value];
+    const name = await freeName(file, (name) => JSON.stringify(design).includes(`@${name}`));
+    await attach(file, name);
+    this.#faces.relabel(value, `@${name}`);
     this.#rebuild();
   }
 
@@ -124,11 +129,14 @@ export class DesignTab {
       download(name, await response.blob());
       status.textContent = `Downloaded ${name}.`;
     } catch (error) {
-      status.textContent = error.message;
+      status.textContent = byControl(error.message);
       throw error;
     }
   }
 }
+
+/** Messages name flags, and the page's controls have the same words. */
+const byControl = (text) => text.replace(/(?<=^|\s)--([a-z])([a-z-]*)/g, (_, first, rest) => first.toUpperCase() + rest.replaceAll("-", " "));
 
 const isDesign = (file) => /\.toml$/i.test(file.name);
 

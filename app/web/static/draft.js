@@ -34,7 +34,8 @@ export class Draft extends EventTarget {
       for (const other of design.dice) other[key] ??= design[key];
       delete design[key];
     }
-    const own = of !== "set" && (of === "die" || this.count === 1 || key in entry);
+    const own = of !== "set" && (of === "die" || this.count === 1);
+    if (!own) for (const other of design.dice) delete other[key];
     (own ? entry : design)[key] = value;
     this.replace(design, chosen);
   }

@@ -14,10 +14,12 @@ export class FaceEditor {
       viewer.turnTo(this.#places.find((place) => place.value === this.#list.value).axes);
       this.#showLabel();
     });
-    byId("face-editor").addEventListener("submit", (event) => {
+    const apply = (event) => {
       event.preventDefault();
       this.relabel(this.#list.value, this.#label.value);
-    });
+    };
+    byId("face-editor").addEventListener("submit", apply);
+    this.#label.addEventListener("change", apply);
     byId("face-reset").addEventListener("click", () => this.#change(this.#list.value, undefined));
     onFiles(byId("face-picture"), ([file]) => usePicture(file, this.#list.value));
   }

@@ -6,8 +6,6 @@ import { recall, remember } from "./storage.js";
 
 export class Tally {
   #die = recall("tally die", "20");
-  #logs = new Map(recall("tally logs", [])); // each die keeps its own rolls
-  #cleared = new Map();
   #faces = [];
   #newest = newestOnly();
   #entry = byId("tally-entry");
@@ -18,8 +16,10 @@ export class Tally {
     die.addEventListener("change", () => {
       [this.#die, this.#faces] = [die.value.trim(), []];
       byId("pad").replaceChildren();
-      this.#update(this.#rolls);
+      remember("tally die", this.#die);
+      this.#judge();
     });
+    addEventListener("storage", ({ key }) => key === `rolls of ${this.#die}` && this.#judge());
     this.#entry.addEventListener("input", () => this.#typed(false));
     byId("tally-form").addEventListener("submit", (event) => {
       event.preventDefault();
@@ -28,15 +28,16 @@ export class Tally {
     byId("tally").addEventListener("keydown", (event) => this.#pressed(event));
     byId("tally-undo").addEventListener("click", () => this.#undo());
     byId("tally-clear").addEventListener("click", () => {
-      if (this.#rolls.length) this.#cleared.set(this.#die, this.#rolls);
+      if (this.#rolls.length) remember(`cleared from ${this.#die}`, this.#rolls);
       this.#update([]);
     });
-    byId("tally-save").addEventListener("click", () => download("rolls.csv", new Blob([asCsv(this.#rolls)])));
-    this.#update(this.#rolls);
+    byId("tally-save").addEventListener("click", () => download("rolls.csv", new Blob([asCsv(this.#die, this.#rolls)])));
+    this.#judge();
   }
 
+  /** Each die keeps its own. They are read afresh, since another tab may have added some. */
   get #rolls() {
-    return this.#logs.get(this.#die) ?? [];
+    return recall(`rolls of ${this.#die}`, []);
   }
 
   /** Typing on the pad goes to the entry, and Backspace with nothing typed undoes. */
@@ -46,8 +47,10 @@ export class Tally {
     else if (/^\S$/u.test(key)) this.#entry.focus();
   }
 
-  #typed(finished) {
-    const text = this.#entry.value.trim().toLowerCase();
+  #typed(entered) {
+    const typed = this.#entry.value.trimStart().toLowerCase();
+    const text = typed.trim();
+    const finished = entered || (typed !== text && !this.#faces.some((face) => face.startsWith(typed)));
     const possible = this.#faces.filter((face) => face.startsWith(text));
     if (!text) return;
     if (possible.includes(text) && (finished || possible.length === 1)) this.#record(text);
@@ -65,13 +68,17 @@ export class Tally {
 
   #undo() {
     if (this.#rolls.length) return this.#update(this.#rolls.slice(0, -1));
-    this.#update(this.#cleared.get(this.#die) ?? []);
-    this.#cleared.delete(this.#die);
+    this.#update(recall(`cleared from ${this.#die}`, []));
+    remember(`cleared from ${this.#die}`, []);
   }
 
   #update(rolls) {
-    remember("tally logs", [...this.#logs.set(this.#die, rolls)]);
-    remember("tally die", this.#die);
+    remember(`rolls of ${this.#die}`, rolls);
+    this.#judge();
+  }
+
+  #judge() {
+    const rolls = this.#rolls;
     const counted = `${rolls.length} ${rolls.length === 1 ? "roll" : "rolls"}`;
     byId("tally-count").textContent = rolls.length ? `${counted}, the last ${rolls.at(-1)}` : counted;
     this.#newest(
@@ -93,8 +100,8 @@ export class Tally {
 }
 
 /** A label that a spreadsheet would take for a formula is kept as text. */
-function asCsv(rolls) {
+function asCsv(die, rolls) {
   const inert = (roll) => (/^[=+\-@]/.test(roll) && Number.isNaN(Number(roll)) ? `'${roll}` : roll);
   const cell = (text) => (/[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
-  return ["roll", ...rolls.map((roll) => cell(inert(roll))), ""].join("\n");
+  return [cell(`# faces: ${die}`), "roll", ...rolls.map((roll) => cell(inert(roll))), ""].join("\n");
 }

@@ -1,6 +1,7 @@
 """The main journeys, in Chromium."""
 
 import json
+import re
 import subprocess
 from io import BytesIO
 from pathlib import Path
@@ -106,6 +107,15 @@ def test_a_set_has_its_diagram_and_its_gift(page, cli):
     expect(page.locator("#summary")).to_contain_text("c: cube, 19 mm")
     page.get_by_role("button", name="a", exact=True).click()
     expect(page.locator("#summary")).to_contain_text("a: cube, 16 mm")
+    page.get_by_role("button", name="c", exact=True).click()
+    page.get_by_label("Change this die only").uncheck()
+    change(page, "size", "21")
+    page.get_by_role("button", name="a", exact=True).click()
+    expect(page.locator("#summary")).to_contain_text("a: cube, 21 mm")
+
+    page.get_by_text("Extras").click()
+    change(page, "dedication", "For Zoë")
+    assert "For Zoë" in downloaded(page, "Save design").decode()
 
 
 def test_a_clicked_face_takes_a_label_and_a_dropped_picture(page, cli):
@@ -125,6 +135,15 @@ def test_a_clicked_face_takes_a_label_and_a_dropped_picture(page, cli):
     Path("d6.toml").write_text(f'format = 1\ndie = "d6"\n{faces}')
     cli("build", "d6.toml")
     assert downloaded(page, "STL") == Path("d6.stl").read_bytes()
+
+
+def test_two_pictures_with_one_name_are_both_kept(page):
+    start(page, "d6")
+    for value, width, label in (("1", "4", "@icon.svg"), ("2", "6", "@icon-2.svg")):
+        page.select_option("#face", value)
+        page.evaluate(DROP, ["#die-view", "icon.svg", RING.replace('"4"', f'"{width}"')])
+        expect(page.locator("#face-label")).to_have_value(label)
+        settled(page)
 
 
 def test_a_design_with_a_font_survives_reloading_saving_and_opening(page, browser, address, cli):
@@ -155,7 +174,7 @@ def test_an_error_stands_by_its_control_and_the_die_stays(page):
     start(page, "d12")
     change(page, "size", "4")
     for _ in range(2):
-        expect(page.locator("#error-size")).to_contain_text("or more")
+        expect(page.locator("#error-size")).to_contain_text(re.compile(r"use Size \d+ or more"))
         expect(page.locator("#option-size")).to_have_attribute("aria-invalid", "true")
         expect(page.locator("#summary")).to_contain_text("dodecahedron, 18 mm")
         assert (pixels(page).max(axis=2) < 60).mean() > 0.01
@@ -227,15 +246,32 @@ def test_the_tally_by_key_and_click(page, cli):
     page.keyboard.press("Backspace")
     expect(page.locator("#tally-count")).to_have_text("5 rolls, the last 5")
     expect(page.locator("#tally-verdict")).to_contain_text("Too few rolls")
-    assert downloaded(page, "Save log").split() == b"roll 7 12 1 20 5".split()
+    assert downloaded(page, "Save log").split() == b"# faces: 20 roll 7 12 1 20 5".split()
     page.locator("#tally-entry").press_sequentially("7" * 12)
     page.reload()
     page.locator("#tally-clear").click()
+    page.reload()
     page.locator("#tally-undo").click()
     Path("log.csv").write_bytes(downloaded(page, "Save log"))
-    (die,) = cli("rolls", "log.csv", "--sides", 20, "--json").json["dice"]
+    (die,) = cli("rolls", "log.csv", "--json").json["dice"]
     assert (die["rolls"], die["kind"]) == (17, "biased")
     expect(page.locator("#tally-verdict")).to_have_text(die["verdict"])
+
+
+def test_two_tabs_share_a_tally_whose_log_keeps_its_faces(page, address, cli):
+    page.get_by_role("link", name="Audit").click()
+    page.fill("#tally-die", "1,1,2,12")
+    page.press("#tally-die", "Tab")
+    expect(page.locator("#pad button")).to_have_count(3)
+    other = page.context.new_page()
+    other.goto(f"{address}#audit")
+    page.locator("#tally-entry").press_sequentially("1 2 1 12 ")
+    expect(other.locator("#tally-count")).to_have_text("4 rolls, the last 12")
+    other.locator("#pad button").first.click()
+    expect(page.locator("#tally-count")).to_have_text("5 rolls, the last 1")
+    Path("log.csv").write_bytes(downloaded(page, "Save log"))
+    (die,) = cli("rolls", "log.csv", "--json").json["dice"]
+    assert die["expected"] == {"1": 0.5, "2": 0.25, "12": 0.25}
 
 
 def test_the_keyboard_alone_makes_a_braille_die(page):
