@@ -98,7 +98,7 @@ def _audit_mesh(data: bytes, kind: str, file: IO[bytes], settings: Settings) -> 
             not _PLAUSIBLE_WIDTHS[0] < np.ptp(specimen.points, axis=0).max() < _PLAUSIBLE_WIDTHS[1]
         ):
             specimen.notes.append(
-                f"It would be {examination.size:,.6g} mm tall, so the file is probably in other "
+                f"It would be {examination.size:,.3f} mm tall, so the file is probably in other "
                 "units. The odds do not depend on that; give --size for true lengths."
             )
         values = _values(examination, noted[i]) if len(noted) == len(found) else None

@@ -46,7 +46,7 @@ def bias_scene(facets: Sequence[Facet], body: Floats, mesh: Mesh | None) -> Scen
     if mesh is None or not real:
         thinned = body[:: 1 + len(body) // _MOST_HULL_POINTS]
         mesh = convex_hull(np.vstack([thinned, *(facet.corners for facet in facets)]))
-    corners = mesh.corners if np.linalg.det(mesh.corners).sum() > 0 else mesh.corners[:, ::-1]
+    corners = mesh.corners[:, :: 1 if mass_of(mesh).total > 0 else -1]  # wound outwards
     colours, labels, view = np.tile(_GREY, (len(corners), 1)).astype(float), [], FROM_ABOVE
     radius, full = length(body - body.mean(axis=0)).max(), colour_range(facets)
     for outline, label, bias in sorted(facets, key=lambda facet: abs(facet.bias)):
