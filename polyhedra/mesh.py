@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from manifold3d import Manifold, Mesh64
 
-from .vectors import Floats, Ints, cross
+from .vectors import Floats, Ints, cross, dot
 
 CURVE_TOLERANCE = 0.01
 """How far, in mm, flat facets may stray from the curve that they stand for."""
@@ -80,4 +80,18 @@ class Mesh:
 
 
 def convex_hull(points: Floats) -> Mesh:
-    return Mesh.of(Manifold.hull_points(np.array(points, dtype=float, order="C")))
+    """Manifold's hull can fold over among points that are coplanar to single precision.
+
+    Qhull's holds there, but is slow to import, so it is kept for those few.
+    """
+    points = np.array(points, dtype=float, order="C")
+    hull, middle = Mesh.of(Manifold.hull_points(points)), points.mean(axis=0)
+    cones = np.linalg.det(hull.corners - middle)
+    if cones.min(initial=0) >= -1e-9 * cones.sum():
+        return hull
+    from scipy.spatial import ConvexHull
+
+    found = ConvexHull(points)
+    inward = dot(Mesh(points, found.simplices).area_vectors, found.equations[:, :3]) < 0
+    triangles = np.where(inward[:, None], found.simplices[:, ::-1], found.simplices)
+    return Mesh(points, triangles).select(slice(None))

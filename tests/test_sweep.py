@@ -24,3 +24,8 @@ def test_installed_fonts_are_built():
     program("fc-list")
     results = [attempt(case, drawn=False) for case in font_cases()[:4]]
     assert {result.kind for result in results} == {"built"}
+
+
+def test_a_die_that_folds_the_quick_hull_over_is_still_verified():
+    options = {"marks": "none", "round": 0.4, "bumpers": 0.8, "size": 90}
+    assert attempt(("trapezohedron-47", options), drawn=False).kind == "built"
