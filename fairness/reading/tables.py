@@ -15,8 +15,10 @@ MOST_CELLS = 10_000_000
 
 Row = tuple[str, ...]
 
+# A heading such as "# of rolls," and a spreadsheet's error such as #REF! are no comments.
 _COMMENT = re.compile(
-    r'^[ \t"]*(?:#(?![\w ]{0,12}[,;\t])|//|```|sep=.\s*$).*$', re.MULTILINE | re.IGNORECASE
+    r'^[ \t"]*(?:#(?![\w ]{0,12}[,;\t]|[\w/]+[!?]|N/A)|//|```|sep=.\s*$).*$',
+    re.MULTILINE | re.IGNORECASE,
 )
 _STROKES = re.compile(r"^([^|]*[,;:\t]) *\|[| ]*$")  # a tally, as the last cell of a row
 _SCIENTIFIC = re.compile(r"\b\d(?:\.\d+)?e\+\d\d\b", re.IGNORECASE)  # as numpy saves any number

@@ -155,6 +155,11 @@ def test_an_honest_log_is_not_taken_to_have_slips(sides):
         assert set(all_faces(Record("", Counter(log), log), None, [])) >= set(log)
 
 
+@pytest.mark.parametrize("error", ["#DIV/0!", "#N/A", "#NAME?"])
+def test_a_spreadsheets_error_is_no_comment(cli, error):
+    assert error.lower() in rolls(cli, f"{LINES}\n{error}\n{LINES}").err
+
+
 def test_standard_input(cli, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(LINES.encode())))
     assert cli("rolls", "-", "--json").json["dice"][0]["rolls"] == len(LOG)
