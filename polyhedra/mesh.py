@@ -80,14 +80,12 @@ class Mesh:
 
 
 def convex_hull(points: Floats) -> Mesh:
-    """Manifold's hull can fold over among points that are coplanar to single precision.
+    """Manifold's hull can fold or dent among points that are coplanar to single precision.
 
     Qhull's holds there, but is slow to import, so it is kept for those few.
     """
     points = np.array(points, dtype=float, order="C")
-    hull, middle = Mesh.of(Manifold.hull_points(points)), points.mean(axis=0)
-    cones = np.linalg.det(hull.corners - middle)
-    if cones.min(initial=0) >= -1e-9 * cones.sum():
+    if _is_convex(hull := Mesh.of(Manifold.hull_points(points))):
         return hull
     from scipy.spatial import ConvexHull
 
@@ -95,3 +93,14 @@ def convex_hull(points: Floats) -> Mesh:
     inward = dot(Mesh(points, found.simplices).area_vectors, found.equations[:, :3]) < 0
     triangles = np.where(inward[:, None], found.simplices[:, ::-1], found.simplices)
     return Mesh(points, triangles).select(slice(None))
+
+
+def _is_convex(mesh: Mesh) -> bool:
+    """Whether its folds and dents are too slight to move its centre. Rounding leaves about 1e-8."""
+    points = mesh.vertices - mesh.vertices.mean(axis=0)
+    cones = np.linalg.det(points[mesh.triangles])
+    edges, facing = mesh.edges, mesh.triangles[:, [2, 0, 1]].ravel()
+    forward, back = np.lexsort(edges.T), np.lexsort(edges.T[::-1])
+    a, b, c, d = points[np.array([*edges[forward].T, facing[forward], facing[back]])]
+    dents = dot(cross(b - a, c - a), d - a).clip(0).sum() / 2
+    return bool(dents - cones.clip(None, 0).sum() <= 1e-7 * cones.sum())

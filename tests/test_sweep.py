@@ -26,6 +26,13 @@ def test_installed_fonts_are_built():
     assert {result.kind for result in results} == {"built"}
 
 
-def test_a_die_that_folds_the_quick_hull_over_is_still_verified():
-    options = {"marks": "none", "round": 0.4, "bumpers": 0.8, "size": 90}
-    assert attempt(("trapezohedron-47", options), drawn=False).kind == "built"
+@pytest.mark.parametrize(
+    "case",
+    [
+        ("trapezohedron-47", {"marks": "none", "round": 0.4, "bumpers": 0.8, "size": 90}),
+        ("trapezohedron-42", {"marks": "braille", "round": 1}),
+    ],
+    ids=["folded", "dented"],
+)
+def test_a_die_that_defeats_the_quick_hull_is_still_verified(case):
+    assert attempt(case, drawn=False).kind == "built"
