@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from manifold3d import Manifold, Mesh64
 
-from .vectors import Floats, Ints, cross, dot
+from .vectors import Floats, Ints, cross, dot, unit
 
 CURVE_TOLERANCE = 0.01
 """How far, in mm, flat facets may stray from the curve that they stand for."""
@@ -80,7 +80,7 @@ class Mesh:
 
 
 def convex_hull(points: Floats) -> Mesh:
-    """Manifold's hull can fold or dent among points that are coplanar to single precision.
+    """Manifold's hull can fold, dent or wrap twice among points coplanar to single precision.
 
     Qhull's holds there, but is slow to import, so it is kept for those few.
     """
@@ -96,11 +96,22 @@ def convex_hull(points: Floats) -> Mesh:
 
 
 def _is_convex(mesh: Mesh) -> bool:
-    """Whether its folds and dents are too slight to move its centre. Rounding leaves about 1e-8."""
+    """A closed surface is convex if it has no fold or dent, and wraps its middle once.
+
+    Folds and dents too slight to move its centre are let pass. Rounding leaves about 1e-8.
+    """
     points = mesh.vertices - mesh.vertices.mean(axis=0)
     cones = np.linalg.det(points[mesh.triangles])
     edges, facing = mesh.edges, mesh.triangles[:, [2, 0, 1]].ravel()
     forward, back = np.lexsort(edges.T), np.lexsort(edges.T[::-1])
     a, b, c, d = points[np.array([*edges[forward].T, facing[forward], facing[back]])]
     dents = dot(cross(b - a, c - a), d - a).clip(0).sum() / 2
-    return bool(dents - cones.clip(None, 0).sum() <= 1e-7 * cones.sum())
+    flaws = dents - cones.clip(None, 0).sum()
+    return bool(flaws <= 1e-7 * cones.sum()) and _wraps(points[mesh.triangles]) == 1
+
+
+def _wraps(corners: Floats) -> int:
+    """How many times these triangles enclose the origin, from the sum of their solid angles."""
+    rays = unit(corners)
+    cosines = dot(rays, np.roll(rays, 1, axis=1)).sum(axis=1)
+    return round(float(np.arctan2(np.linalg.det(rays), 1 + cosines).sum()) / (2 * np.pi))

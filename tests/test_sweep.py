@@ -31,8 +31,9 @@ def test_installed_fonts_are_built():
     [
         ("trapezohedron-47", {"marks": "none", "round": 0.4, "bumpers": 0.8, "size": 90}),
         ("trapezohedron-42", {"marks": "braille", "round": 1}),
+        ("trapezohedron-52", {"marks": "none", "round": 0.4, "bumpers": 0.8}),
     ],
-    ids=["folded", "dented"],
+    ids=["folded", "dented", "wrapped twice"],
 )
 def test_a_die_that_defeats_the_quick_hull_is_still_verified(case):
     assert attempt(case, drawn=False).kind == "built"
