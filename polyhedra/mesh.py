@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from manifold3d import Manifold, Mesh64
 
-from .vectors import Floats, Ints, cross, dot, unit
+from .vectors import Floats, Ints, cross, dot, spherical_area, unit
 
 CURVE_TOLERANCE = 0.01
 """How far, in mm, flat facets may stray from the curve that they stand for."""
@@ -107,11 +107,5 @@ def _is_convex(mesh: Mesh) -> bool:
     a, b, c, d = points[np.array([*edges[forward].T, facing[forward], facing[back]])]
     dents = dot(cross(b - a, c - a), d - a).clip(0).sum() / 2
     flaws = dents - cones.clip(None, 0).sum()
-    return bool(flaws <= 1e-7 * cones.sum()) and _wraps(points[mesh.triangles]) == 1
-
-
-def _wraps(corners: Floats) -> int:
-    """How many times these triangles enclose the origin, from the sum of their solid angles."""
-    rays = unit(corners)
-    cosines = dot(rays, np.roll(rays, 1, axis=1)).sum(axis=1)
-    return round(float(np.arctan2(np.linalg.det(rays), 1 + cosines).sum()) / (2 * np.pi))
+    wraps = spherical_area(*unit(points)[mesh.triangles.T]).sum() / (4 * np.pi)
+    return bool(flaws <= 1e-7 * cones.sum() and round(wraps) == 1)

@@ -67,3 +67,8 @@ def runs(counts: Ints) -> tuple[Ints, Ints]:
     """Flatten a ragged loop: every (i, j) with j < counts[i], as two arrays."""
     outer = np.repeat(np.arange(len(counts)), counts)
     return outer, np.arange(len(outer)) - (np.cumsum(counts) - counts)[outer]
+
+
+def spherical_area(a: Floats, b: Floats, c: Floats) -> Floats:
+    """Signed, of triangles of unit vectors (Van Oosterom and Strackee)."""
+    return 2 * np.arctan2(dot(a, cross(b, c)), 1 + dot(a, b) + dot(b, c) + dot(c, a))

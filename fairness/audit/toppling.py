@@ -8,7 +8,16 @@ See Baktash, Sharp, Zhou, Jacobson and Crane, "Putting Rigid Bodies to Rest", 20
 
 import numpy as np
 
-from dicewright.polyhedra.vectors import Bools, Floats, Ints, cross, dot, length, unit
+from dicewright.polyhedra.vectors import (
+    Bools,
+    Floats,
+    Ints,
+    cross,
+    dot,
+    length,
+    spherical_area,
+    unit,
+)
 
 from .hull import Hull
 
@@ -32,7 +41,7 @@ def resting_shares(hull: Hull, centre: Floats) -> Floats:
     for end, sign in ((0, -1), (1, 1)):  # the left facet's edge runs from end 0 to end 1
         saddle, start, stop = _ridges(hull, points, ends[:, end], tops)
         for rest, side in ((on_left[saddle], sign), (on_right[saddle], -sign)):
-            swept = _spherical_area(hull.normals[rest], start, stop)
+            swept = spherical_area(hull.normals[rest], start, stop)
             areas += side * np.bincount(rest, swept, len(areas))
     if not border.any():
         areas[np.argmin(dot(hull.normals, points[hull.mesh.triangles[:, 0]]))] = 1
@@ -139,8 +148,3 @@ def _ridges(hull: Hull, points: Floats, vertex: Ints, down: Floats) -> tuple[Int
         saddle, last, vertex, down = saddle[on], vertex[on], hull.fans[1][row[on]], stop[on]
     saddles, starts, stops = zip(*arcs, strict=True)
     return np.concatenate(saddles), np.concatenate(starts), np.concatenate(stops)
-
-
-def _spherical_area(a: Floats, b: Floats, c: Floats) -> Floats:
-    """Signed, of triangles of unit vectors (Van Oosterom and Strackee)."""
-    return 2 * np.arctan2(dot(a, cross(b, c)), 1 + dot(a, b) + dot(b, c) + dot(c, a))
