@@ -14,12 +14,13 @@ import numpy as np
 
 from dicewright.core.mesh import Mesh
 from dicewright.core.messages import Choice, DiceError, TooSmallError, mention
-from dicewright.core.vectors import Floats, Ints, length
+from dicewright.core.vectors import Floats, Ints, Z, length
 from dicewright.polyhedra.body import Body
 from dicewright.polyhedra.spots import Spot
 
 from .balance import EQUAL_WITHIN, ON_TARGET, Balance, Solution
 from .cuts.cut import MAX_DEEPENING, Lining, border, flat
+from .cuts.shelves import shelved
 from .marks.motif import PANEL, Lightening, Motif, panel
 from .placement import Mark, Requirements, place
 from .voids import Void
@@ -59,7 +60,9 @@ class Engraving:
     body: Body
     marks: Sequence[Engraved]
     equal_mass: bool
+    aim: Floats  # (3,): where its centre of mass is wanted
     unbalanced: Floats  # (3,): the first moment that is left for a void to remove
+    balance: Balance | None = None  # the problem that its depths solve, if they were to
     void: Void | None = None
 
     @property
@@ -69,6 +72,20 @@ class Engraving:
     @property
     def has_panels(self) -> bool:
         return any(engraved.mark.motif.group == PANEL for engraved in self.marks)
+
+    def with_shelves(self, down: Floats) -> "Engraving":
+        """With a shelf under all that would hang, if the bed is `down`, and balanced again."""
+        marks = [
+            replace(e.mark, cut=shelved(e.mark.cut, e.depth, e.mark.spot.axes @ down))
+            for e in self.marks
+        ]
+        kept = [replace(each, mark=mark) for each, mark in zip(self.marks, marks, strict=True)]
+        if self.balance is None:
+            return replace(self, marks=kept)
+        balance = replace(self.balance, marks=marks)
+        as_before = Solution(np.array([e.depth for e in kept]), np.array([e.slide for e in kept]))
+        solution = balance.with_equal_mass() or balance.with_any_mass() or as_before
+        return _engraving(self.body, balance, solution, balance.moment)
 
     def carve(self) -> tuple[Mesh, Ints]:
         """The finished die, and for each triangle the rest whose mark it is inside, or else -1."""
@@ -145,7 +162,7 @@ def plan(
         return lambda lighten: cache(partial(problem, spots, lighten)) if lighten else unchanged
 
     if not marked:
-        return Engraving(body, [], True, wanted() if required.balanced else np.zeros(3))
+        return Engraving(body, [], True, body.centre + required.aim, wanted() * required.balanced)
     posed = poser(marked)
     found = _centre(posed, required) if required.balanced else None
     is_faint = found and found[1].depths.min() < _FAINT * required.depth
@@ -155,10 +172,19 @@ def plan(
         found = _with_equal_mass(panelled, required) or _with_any_mass(freer) or found
     usual = posed({})(_USUAL_REACH)
     balance, solution = found or (usual, usual.uniform())
-    left = wanted() - share * balance.moment_of(solution)
-    is_centred = length(left) < 2 * ON_TARGET * balance.volume or not required.balanced
+    engraving = _engraving(body, balance, solution, wanted(), share)
+    return engraving if required.balanced else replace(engraving, unbalanced=0 * Z, balance=None)
+
+
+def _engraving(
+    body: Body, balance: Balance, solution: Solution, wanted: Floats, share: float = 1.0
+) -> Engraving:
+    """The marks should remove the moment `wanted`, and each loses a `share` of what it cuts."""
+    left = wanted - share * balance.moment_of(solution)
+    is_off = length(left) >= 2 * ON_TARGET * balance.volume
     marks = list(map(Engraved, balance.marks, solution.depths.tolist(), solution.slides))
-    return Engraving(body, marks, balance.is_equal(solution.depths), left * (not is_centred))
+    is_equal = balance.is_equal(solution.depths)
+    return Engraving(body, marks, is_equal, balance.target, left * is_off, balance)
 
 
 def _centre(posed: Callable[[Lightening], _Problem], required: Requirements) -> _Found:

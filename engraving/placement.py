@@ -11,7 +11,6 @@ import numpy as np
 
 from dicewright.core.messages import Choice, DiceError, TooSmallError
 from dicewright.core.vectors import Floats
-from dicewright.engraving.cuts.shelves import shelved
 from dicewright.polyhedra.body import Body
 from dicewright.polyhedra.region import Region
 from dicewright.polyhedra.spots import Spot, deepest_cut
@@ -42,7 +41,6 @@ class Requirements:
     shrink: float = 1.0  # marks take this share of the largest size that fits
     usual: bool = False  # whether marks must reach their usual size, not merely print
     sloped: bool = False  # whether the marks' walls lean, so that they cannot go deep
-    down: Floats | None = None  # the way to the bed, if what hangs is to have shelves
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +73,7 @@ def place(
 
     As far as their least size allows, the motifs in `lighten` shrink by a further factor.
     """
-    depth, usual, down = required.depth, required.usual, required.down
+    depth, usual = required.depth, required.usual
     fit = partial(_fit, body, depth=depth, reach=reach)
     spots = _best_laid_out(_centred_where_depth_fails(body, spots), fit)
     motifs = [motif for _, motif in spots]
@@ -104,7 +102,6 @@ def place(
         outline = cut.widest + position
         slide = 0.0 if motif.shift or motif.group == PANEL else _SLIDE
         deepest = deepest_cut(body, spot, outline, slide)
-        cut = cut if down is None else shelved(cut, spot.axes @ down)
         marks.append(Mark(spot, position, cut, motif, scale, slide, deepest))
     return marks
 

@@ -54,6 +54,17 @@ class Design(DieOptions):
         return self.has_braille or self.raised
 
     @property
+    def has_shelves(self) -> bool:
+        """An emblem's islands need them too, unless an inlay holds them up or it is for resin."""
+        is_open = not (self.inlay or self.fins or self.mould)
+        return self.has_reliefs or (self.emblem != "none" and is_open)
+
+    @property
+    def is_self_supporting(self) -> bool:
+        """Whether it promises that no layer starts in mid-air. Bumpers lift a face off the bed."""
+        return self.has_foot if self.has_reliefs else self.has_shelves and not self.bumpers
+
+    @property
     def has_foot(self) -> bool:
         return self.has_reliefs and self.pose is None and not self.fins
 

@@ -5,10 +5,9 @@ Nothing here knows how the die was made, so it can catch the mistakes of whateve
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
-from manifold3d import Manifold
+from manifold3d import Manifold, OpType
 
 from dicewright.core.constants import UM_PER_MM, USUAL_LAYER
 from dicewright.core.mesh import Mesh, convex_hull
@@ -39,7 +38,8 @@ class Promise:
     voids: int = 0  # how many sealed ones it has
     wall: float = 0.0  # the least thickness between any of them and the air
     printer_scale: Sequence[float] = (1.0, 1.0, 1.0)  # which the file is stretched to undo
-    foot: bool = False  # its second part is a foot, and no layer of the two starts in mid-air
+    foot: bool = False  # its second part is a foot
+    supported: bool = False  # no layer of its body, on any foot, starts in mid-air
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +58,9 @@ class Measurement:
 def verify(parts: Sequence[Mesh], promise: Promise) -> Measurement:
     """Check a die's body, any foot and any inlays, each welded where its points are equal."""
     verify_solid(parts, promise.voids, promise.wall)
-    if promise.foot:
-        _verify_supported(parts[0].solid() + parts[1].solid())
-        parts = [parts[0], *parts[2:]]
+    if promise.supported:
+        _verify_supported(parts[: 1 + promise.foot])
+    parts = [parts[0], *parts[1 + promise.foot :]]
     hull = convex_hull(parts[0].vertices)
     masses = [mass_of(part, promise.densities[i > 0]) for i, part in enumerate(parts)]
     whole = combined(masses)
@@ -101,18 +101,30 @@ def verify_solid(parts: Sequence[Mesh], voids: int = 0, wall: float = 0.0) -> No
         _verify_wall(outer[0], void, wall)
 
 
-def _verify_supported(solid: Manifold) -> None:
-    """Check that every piece of every layer comes within half a bead of the layer below."""
-    heights = np.arange(USUAL_LAYER / 2, solid.bounding_box()[5], USUAL_LAYER)
-    layers = [solid.slice(height) for height in heights]
-    for height, (below, layer) in zip(heights[1:], pairwise(layers), strict=True):
-        for piece in layer.decompose():
-            if (
-                piece.area() > _MIN_PIECE
-                and (piece ^ below).is_empty()
-                and (piece.offset(_HALF_BEAD) ^ below).is_empty()
-            ):
+def _verify_supported(parts: Sequence[Mesh]) -> None:
+    """Check that every piece of every layer comes within half a bead of the layer below.
+
+    Only a layer that is just above a hanging point can have a new piece.
+    """
+    lowest = np.concatenate([_hanging_heights(part) for part in parts]) / USUAL_LAYER
+    firsts = np.ceil(lowest - 0.5)
+    numbers = np.unique([firsts, firsts + 1])  # in the first, a sliver may hide the gap
+    solid = Manifold.batch_boolean([part.solid() for part in parts], OpType.Add)
+    for height in (numbers[numbers > 0] + 0.5) * USUAL_LAYER:
+        below = solid.slice(height - USUAL_LAYER)
+        for piece in solid.slice(height).decompose():
+            is_apart = piece.area() > _MIN_PIECE and (piece ^ below).is_empty()
+            if is_apart and (piece.offset(_HALF_BEAD) ^ below).is_empty():
                 raise VerificationError(f"part of it starts in mid-air, {height:.1f} mm up")
+
+
+def _hanging_heights(mesh: Mesh) -> Floats:
+    """The heights of the points on its underside that have no lower neighbour."""
+    heights, (start, end) = mesh.vertices[:, 2], mesh.edges.T
+    is_lowest = np.zeros(len(heights), bool)
+    is_lowest[mesh.triangles[mesh.area_vectors[:, 2] < 0]] = True
+    is_lowest[start[heights[end] < heights[start] - _ROUNDING]] = False
+    return np.asarray(heights[is_lowest])
 
 
 def _verify_wall(outer: Mesh, void: Mesh, wall: float) -> None:

@@ -1,7 +1,7 @@
 """Shelves: small ribs under whatever a printer would otherwise have to start in mid-air.
 
-On a face that looks downwards, the lowest point of a raised mark hangs below the floor that it
-stands on. A rib from that point back to the floor lets it grow out of the die, layer by layer.
+On a face that looks downwards, the lowest point of a raised mark, or of an island in a groove,
+hangs below its floor. A rib from there back to the floor lets it grow out of the die.
 """
 
 import numpy as np
@@ -17,57 +17,58 @@ from .grooves import Recess
 
 _WIDTH = 0.6  # mm: a bead and a half, so that every slicer draws it
 _FALL = np.radians(4)  # its underside slopes down to the floor by this much
-_FLATTEST = np.radians(10)  # under a face that is more nearly level, a shelf would be too long
+_STRETCH = 1.1  # a groove that is any deeper could use up that fall
+_FLATTEST = np.radians(1)  # a face that is more nearly level lies on the bed
 _BURIED = 0.05  # mm into the floor and the mark
 _OVERLAP = 0.005  # mm, so that no two surfaces coincide
 
 _LEVEL = 1e-4  # mm
 
 
-def shelved(cut: Cut, down: Floats) -> Cut:
-    """The cut with any shelves that it needs. `down` is the way to the bed, in its coordinates."""
+def shelved(cut: Cut, depth: float, down: Floats) -> Cut:
+    """The cut with the shelves that it needs near `depth`. `down` is the way to the bed."""
     if not 1e-6 < down[2] < np.cos(_FLATTEST):
         return cut
-    parts = [Shelved(part, down) for part in cut.parts]
+    parts = []
+    for part in cut.parts:
+        lining = part.lining(depth)
+        ribs = [_rib(tip, down, depth) for tip in _hanging(lining, down, depth)]
+        solid = Manifold.batch_boolean([lining.plug().solid(), *ribs], OpType.Subtract)
+        parts.append(Shelved(part, depth, solid.simplify(_LEVEL)) if ribs else part)
     return Together(parts) if len(parts) > 1 else parts[0]
 
 
 class Shelved(Cut):
-    """One hollow, with a rib under each point of it that hangs."""
+    """One hollow, less its ribs. It is cut once, at the depth that it would have had without them.
 
-    def __init__(self, cut: Cut, down: Floats) -> None:
-        self._cut, self._down, self._ribs = cut, down, dict[float, Floats]()
-        self.shallowest, self.deepest, self.takes_inlay = (
-            cut.shallowest,
-            cut.deepest,
-            cut.takes_inlay,
-        )
+    At any other depth, a recess has the same things on a sunken floor, and a groove is stretched.
+    """
+
+    def __init__(self, cut: Cut, depth: float, solid: Manifold) -> None:
+        self._cut, self._depth, self._is_recess = cut, depth, isinstance(cut, Recess)
+        self._removed = solid.volume() * np.append(1, centroid(solid))
+        self._mesh = Mesh.of(solid).inside_out()
+        self.shallowest, self.takes_inlay = cut.shallowest, cut.takes_inlay
+        self.deepest = cut.deepest if self._is_recess else min(cut.deepest, _STRETCH * depth)
 
     @property
     def strokes(self) -> Outline:
         return self._cut.strokes
 
     def removed(self, depth: float) -> Floats:
-        # What stands in a recess keeps its height, so its ribs only sink with the floor.
-        measured = self.shallowest if isinstance(self._cut, Recess) else depth
-        if measured not in self._ribs:
-            lining = self._cut.lining(measured)
-            added = lining.plug().solid() ^ self._ribs_under(lining, measured)
-            centre = centroid(added) if added.volume() else np.zeros(3)
-            self._ribs[measured] = added.volume() * np.append(1, centre)
-        ribs = self._ribs[measured]
-        return np.asarray(self._cut.removed(depth) - ribs + [0, 0, 0, ribs[0] * (depth - measured)])
+        if not self._is_recess:
+            return np.asarray(self._removed * np.power(depth / self._depth, [1, 1, 1, 2]))
+        ribs = self._cut.removed(self._depth) - self._removed
+        ribs[3] -= ribs[0] * (depth - self._depth)
+        return np.asarray(self._cut.removed(depth) - ribs)
 
     def lining(self, depth: float) -> Lining:
-        lining = self._cut.lining(depth)
-        if (ribs := self._ribs_under(lining, depth)).is_empty():
-            return lining
-        mesh = Mesh.of((lining.plug().solid() - ribs).simplify(_LEVEL)).inside_out()
-        heights = mesh.corners[:, :, 2]
-        is_lid, heights = heights.min(axis=1) > -_LEVEL, heights[heights.min(axis=1) <= -_LEVEL]
-        inner = mesh.select(np.flatnonzero(~is_lid))
-        sunk = (heights.max(axis=1) > -_LEVEL) | (heights.max(axis=1) < _LEVEL - depth)
-        return Lining(inner, border(inner.triangles), sunk | (not isinstance(self._cut, Recess)))
+        inner = self._mesh.select(np.flatnonzero(self._mesh.corners[..., 2].min(axis=1) < -_LEVEL))
+        tops, heights = inner.corners[..., 2].max(axis=1), inner.vertices[:, 2]
+        stands = self._is_recess & (_LEVEL - self._depth < tops) & (tops < -_LEVEL)
+        sinking = heights < -_LEVEL if self._is_recess else -heights / self._depth
+        moved = inner.moved(shift=np.outer(sinking * (self._depth - depth), Z))
+        return Lining(moved, border(inner.triangles), ~stands)
 
     def drawing(self, depth: float) -> Outline:
         """The hollow's, since the ribs are not meant to be seen."""
@@ -77,20 +78,17 @@ class Shelved(Cut):
         """The hollow's, since the ribs lie below the face."""
         return self._cut.opening(depth)
 
-    def _ribs_under(self, lining: Lining, depth: float) -> Manifold:
-        downhill, tilt = unit(self._down * [1, 1, 0]), np.arccos(self._down[2])
-        across = _WIDTH / 2 * np.cross(Z, downhill)
-        ribs = []
-        for tip in _hanging(lining, self._down, depth):
-            # The rib caps the tip, but stays under the face. It juts out to be the nearer the bed.
-            level = min(tip[2] + _OVERLAP, -_OVERLAP)
-            jut = max((tip[2] - level) * np.cos(tilt), 0) / np.sin(tilt) + 2 * _OVERLAP
-            top = np.append(tip[:2], level) + np.outer([jut, -_BURIED], downhill)
-            height = level + depth + _BURIED
-            base = top - height * Z + np.outer([height / np.tan(tilt - _FALL), 0], downhill)
-            sides = [top + across / 2, top - across / 2, base + across, base - across]
-            ribs.append(Manifold.hull_points(np.vstack(sides)))
-        return Manifold.batch_boolean(ribs, OpType.Add)
+
+def _rib(tip: Floats, down: Floats, depth: float) -> Manifold:
+    """It caps the tip, but stays under the face, and juts out to be the nearer the bed."""
+    downhill, tilt = unit(down * [1, 1, 0]), np.arccos(down[2])
+    across, level = _WIDTH / 2 * np.cross(Z, downhill), min(tip[2] + _OVERLAP, -_OVERLAP)
+    jut = max((tip[2] - level) * np.cos(tilt), 0) / np.sin(tilt) + 2 * _OVERLAP
+    top = np.append(tip[:2], level) + np.outer([jut, -_BURIED], downhill)
+    height = level + depth + _BURIED
+    base = top - height * Z + np.outer([height / np.tan(max(tilt - _FALL, tilt / 2)), 0], downhill)
+    sides = [top + across / 2, top - across / 2, base + across, base - across]
+    return Manifold.hull_points(np.vstack(sides))
 
 
 def _hanging(lining: Lining, down: Floats, depth: float) -> Floats:

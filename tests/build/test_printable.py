@@ -10,6 +10,8 @@ import trimesh
 from oracles import ROOT, assert_sound, built, downs, marks_on, mesh_of, program, section
 
 import dicewright
+from dicewright.core.mesh import Mesh
+from dicewright.physics.verify import Promise, verify
 from dicewright.polyhedra.catalogue import SHAPES
 
 
@@ -51,6 +53,29 @@ def test_no_raised_mark_starts_on_nothing(target, options):
     die, foot = sorted(mesh.split(), key=lambda shell: -shell.volume)
     assert_sound(die)
     assert foot.bounds[0, 2] == 0 < die.bounds[0, 2]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("target", "options"),
+    [
+        ("rpsls", {}),
+        ("d12", {"emblem": ":skull:", "draft": 20}),
+        ("d8", {"emblem": ":scissors:", "hollow": 2, "size": 24}),
+        ("d10", {"emblem": ":skull:", "balance": False}),
+    ],
+)
+def test_no_island_of_a_die_with_an_emblem_starts_on_nothing(target, options):
+    for die in dicewright.build_set(target, **options):
+        assert in_mid_air(sections(mesh_of(die))) == []
+
+
+def test_the_verifier_finds_an_island_that_has_no_shelf():
+    die = built("d12")
+    assert in_mid_air(sections(mesh_of(die)))
+    body = Mesh(die.mesh.vertices.view(np.ndarray), die.mesh.faces.view(np.ndarray))
+    with pytest.raises(dicewright.VerificationError, match="mid-air"):
+        verify([body], Promise(downs(die), aim=None, supported=True))
 
 
 def test_a_shelf_leaves_every_dot_apart_and_of_its_size():

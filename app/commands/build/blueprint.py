@@ -86,9 +86,12 @@ def _drawn_up(design: Design, min_depth: float) -> Blueprint:
         drafter = _Drafter(design, min_depth, large_emblem=False)
         blueprint = _at_its_size(drafter)
     _require_holes(design, blueprint)
-    if not design.layer:
+    if design.layer:
+        blueprint = _in_whole_layers(drafter, blueprint, design.layer)
+    if not design.has_shelves:
         return blueprint
-    return replace(_in_whole_layers(drafter, blueprint, design.layer), grown=blueprint.grown)
+    shelved = blueprint.engraving.with_shelves(-blueprint.turn[2])
+    return replace(blueprint, engraving=_with_void(shelved, design, blueprint.turn))
 
 
 def _require_holes(design: Design, blueprint: Blueprint) -> None:
@@ -182,7 +185,7 @@ def _in_whole_layers(drafter: "_Drafter", near: Blueprint, layer: float) -> Blue
         size = near.size
         for _ in range(4):  # a finish keeps its width, so height is not quite in proportion
             size *= (first + count * layer) / height(size)
-        return drafter.at(round(size, 6), usual=design.size is None)
+        return replace(drafter.at(round(size, 6), usual=design.size is None), grown=near.grown)
 
     nearest = round((height(near.size) - first) / layer)
     try:
@@ -280,7 +283,6 @@ class _Drafter:
             shrink=design.mark_scale,
             usual=usual,
             sloped=bool(design.draft),
-            down=-turn[2] if design.has_reliefs else None,
         )
         spots, marked = self._marked(body, spots, motifs)
         shown = dict(marked)
@@ -298,11 +300,7 @@ class _Drafter:
             engraving = plan(body, marked, blanks, replace(required, usual=False))
             lying = levelled(lying, body)
             turn = turn if design.is_on_point else levelled(turn, body)
-        if design.hollow:
-            engraving = _hollowed(engraving, design.hollow, aim, turn[2] if design.fins else None)
-        elif engraving.unbalanced.any():
-            engraving = _counterweighed(engraving, design, aim)
-        return Blueprint(size, self.values, spots, engraving, turn, lying)
+        return Blueprint(size, self.values, spots, _with_void(engraving, design, turn), turn, lying)
 
     def _motifs(self, body: Body) -> dict[str, Motif]:
         """Drawn finely enough to fill a face. Nearby sizes share them."""
@@ -368,33 +366,24 @@ def _best_for_layers(engraving: Engraving, usual: int, layer: float) -> int:
     return usual if shift(usual) < _HARMLESS_SHIFT else min(range(body.solid.rests), key=shift)
 
 
-def _hollowed(engraving: Engraving, wall: float, aim: Floats, up: Floats | None) -> Engraving:
-    """The same die with a hollow, which leaves a centre of mass at `aim` where it is.
-
-    It has drains if `up` is given: the way that it stands in a resin printer.
-    """
-    body = engraving.body
-    room = voids.room_inside(body, engraving.deepest, wall)
-    marks = [
-        voids.Footprint(each.mark.spot.face, each.in_space(each.mark.cut.widest))
-        for each in engraving.marks
-    ]
-    shafts = [] if up is None else voids.drains(body, room, marks, up)
-    return replace(
-        engraving,
-        void=voids.hollow(body, room, wall, body.centre + aim, engraving.unbalanced, shafts),
-    )
-
-
-def _counterweighed(engraving: Engraving, design: Design, aim: Floats) -> Engraving:
-    """The same die with a small hidden void, which cancels what its marks could not."""
+def _with_void(engraving: Engraving, design: Design, turn: Floats) -> Engraving:
+    """With its hollow, or else with a small hidden void if its marks could not centre it."""
+    body, aim, left = engraving.body, engraving.aim, engraving.unbalanced
+    if design.hollow:
+        room = voids.room_inside(body, engraving.deepest, design.hollow)
+        marks = [
+            voids.Footprint(each.mark.spot.face, each.in_space(each.mark.cut.widest))
+            for each in engraving.marks
+        ]
+        drains = voids.drains(body, room, marks, up=turn[2]) if design.fins else []
+        return replace(engraving, void=voids.hollow(body, room, design.hollow, aim, left, drains))
+    if not left.any():
+        return engraving
     if design.fins or design.mould:
         raise DiceError(
             "These marks can be balanced only by a hidden void, which resin cannot have. Make "
             f"them more alike, move one with x and y, or use {mention('balance', False)}.",
             "face" if design.face else "faces",
         )
-    body = engraving.body
     room = voids.room_inside(body, engraving.deepest, voids.STURDY_WALL)
-    void = voids.counterweight(room, voids.STURDY_WALL, body.centre + aim, engraving.unbalanced)
-    return replace(engraving, void=void)
+    return replace(engraving, void=voids.counterweight(room, voids.STURDY_WALL, aim, left))

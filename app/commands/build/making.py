@@ -168,6 +168,7 @@ def _promise(design: Design, blueprint: Blueprint, downs: Floats) -> Promise:
         wall=void.wall / max(design.printer_scale) if void else 0.0,
         printer_scale=design.printer_scale,
         foot=design.has_foot,
+        supported=design.is_self_supporting,
     )
 
 
