@@ -115,7 +115,8 @@ class _Parser(argparse.ArgumentParser):
 def run_command(arguments: Sequence[str] | None) -> int:
     # The matrices here are tiny. BLAS threads only slow the start, and sets fork their own workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(100_000)  # imports make many objects, and little garbage
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it reads every package's metadata
+    gc.set_threshold(1_000_000)  # imports make many objects, and little garbage
     atexit.register(gc.freeze)  # a last collection would take a fifteenth of a set's time
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

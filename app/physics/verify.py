@@ -23,6 +23,7 @@ _SAME_WAY = np.cos(0.002)
 _ROUNDING = 1e-4  # mm
 
 _HALF_BEAD = 0.2  # mm
+_SLIGHT_RISE = 0.01  # mm: a point that hangs by less is as good as joined
 _MIN_PIECE = 0.08  # mm2; no slicer draws a smaller one
 
 
@@ -119,12 +120,14 @@ def _verify_supported(parts: Sequence[Mesh]) -> None:
 
 
 def _hanging_heights(mesh: Mesh) -> Floats:
-    """The heights of the points on its underside that have no lower neighbour."""
-    heights, (start, end) = mesh.vertices[:, 2], mesh.edges.T
-    is_lowest = np.zeros(len(heights), bool)
-    is_lowest[mesh.triangles[mesh.area_vectors[:, 2] < 0]] = True
-    is_lowest[start[heights[end] < heights[start] - _ROUNDING]] = False
-    return np.asarray(heights[is_lowest])
+    """The heights of the points on its underside from which no three edges lead lower."""
+    heights, edges = mesh.vertices[:, 2], mesh.edges
+    start, end = edges[heights[edges[:, 1]] < heights[edges[:, 0]] + _SLIGHT_RISE].T
+    reached = heights.copy()
+    for _ in range(3):
+        np.minimum.at(reached, start, reached[end])
+    underside = mesh.triangles[mesh.area_vectors[:, 2] < 0].ravel()
+    return np.asarray(heights[underside][reached[underside] > heights[underside] - _ROUNDING])
 
 
 def _verify_wall(outer: Mesh, void: Mesh, wall: float) -> None:
