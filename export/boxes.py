@@ -146,7 +146,7 @@ def _scale_to_fit(names: Sequence[PocketName], pockets: Sequence[Polygon]) -> fl
 
 def _name_span(name: PocketName) -> Floats:
     """(2, 2): the low and the high corner of the room that a name takes on a ledge."""
-    corners = [(0, -3), (0, 3), *np.reshape(name.letters.bounds, (2, 2))]  # all rows alike
+    corners = [(0, -3), (0, 3), *shapely.get_coordinates(name.letters)]  # all rows alike
     if name.braille:  # with a blank cell between it and the next
         corners += [*np.reshape(name.braille.bounding_box(), (2, 3))[:, :2] + [[-3, 0], [3, 0]]]
     return np.array([np.min(corners, axis=0) - 2, np.max(corners, axis=0) + 2])
@@ -260,6 +260,8 @@ def _centred(shape: BaseGeometry) -> BaseGeometry:
 
 
 def _prism(shape: BaseGeometry, bottom: float, top: float) -> Manifold:
+    if shape.is_empty:  # Manifold can crash on a boolean with an empty extrusion
+        return Manifold()
     rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(shape)))
     section = CrossSection([shapely.get_coordinates(ring)[:-1] for ring in rings])
     return section.extrude(top - bottom).translate((0, 0, bottom))

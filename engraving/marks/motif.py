@@ -157,10 +157,9 @@ class Cells(Element):
 
     def formed(self, scale: float) -> list[Cut | Relief]:
         shift = (scale - 1) * middle(self.touched)
-        return [
-            Relief(braille_dots(np.asarray(self.dots + shift)), DOT_HEIGHT),
-            Relief(Groove(moved(self.bar, shift=shift)), _BAR_HEIGHT),
-        ]
+        dots = Relief(braille_dots(np.asarray(self.dots + shift)), DOT_HEIGHT)
+        bar = Relief(Groove(moved(self.bar, shift=shift)), _BAR_HEIGHT)
+        return [dots, bar] if len(self.dots) else [bar]
 
 
 def merged(elements: list[Element]) -> list[Element]:

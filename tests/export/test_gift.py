@@ -309,3 +309,12 @@ def test_a_box_too_large_for_the_bed_is_refused(cli):
     assert (result.status, list(Path().iterdir())) == (2, [])
     bed = re.search(r"--bed (\d+x\d+)", result.err)[1]
     assert cli("build", "rpg", "--box", "tray", "--size", 60, "--bed", bed).status == 0
+
+
+@pytest.mark.parametrize(
+    ("target", "marks", "name"),
+    [("prism-3", "numerals", "\N{ZERO WIDTH SPACE}"), ("d6", "braille", "\u2800")],
+)
+def test_a_name_that_draws_nothing_leaves_its_pocket_unnamed(cli, target, marks, name):
+    assert cli("build", target, "--marks", marks, "--name", name, "--box", "tray").status == 0
+    assert load_stl("die-box.stl").is_volume

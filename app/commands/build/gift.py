@@ -103,7 +103,8 @@ def _pocket_name(design: Design) -> PocketName:
             f'The box names its pockets in Braille, which "{design.title}" has none of here.',
             "name",
         ) from None
-    return PocketName(letters, braille_domes(dots + np.array([0, _BRAILLE_RISE])))
+    domes = braille_domes(dots + np.array([0, _BRAILLE_RISE])) if len(dots) else None
+    return PocketName(letters, domes)
 
 
 def _lid_words(title: str, dedication: str, width: float, height: float) -> paths.Outline:
