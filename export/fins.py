@@ -103,16 +103,5 @@ def _blade(hull: Manifold, ridge: Floats, fins: Fins, bite: float) -> Manifold:
     if len(sections) < 2:
         return Manifold()
     sections[0] = [point - heading * fins.contact / 2 for point in sections[0]]
-    return _loft(np.array(sections)[:, [0, 1, 3, 2]])
-
-
-def _loft(sections: Floats) -> Manifold:
-    """The solid through (n, 4, 3) quadrilaterals."""
-    index = np.arange(4 * len(sections)).reshape(-1, 4)
-    quads = [index[0, ::-1], index[-1]]
-    for here, there in pairwise(index):
-        quads += list(np.column_stack([here, np.roll(here, -1), np.roll(there, -1), there]))
-    triangles = np.array(quads)[:, [0, 2, 1, 0, 3, 2]].reshape(-1, 3)
-    mesh = Mesh(sections.reshape(-1, 3), triangles)
-    solid = mesh.solid()
-    return solid if solid.volume() > 0 else mesh.inside_out().solid()
+    pieces = [Manifold.hull_points(np.vstack(pair)) for pair in pairwise(sections)]
+    return Manifold.batch_boolean(pieces, OpType.Add)

@@ -23,14 +23,9 @@ _DEPTH_STEPS = 1 << 20  # to a pixel
 _LOW_BITS = 24
 
 
-def brightness(rgb: ArrayLike) -> float:
-    """How light a colour looks, on the scale of its red, green and blue (Rec. 601, rounded)."""
-    return float(np.dot(rgb, (0.3, 0.59, 0.11)))
-
-
 def is_light(rgb: ArrayLike) -> bool:
     """Whether dark ink shows better than white on this colour, whose parts run from 0 to 255."""
-    return brightness(rgb) > 150
+    return bool(np.dot(rgb, (0.3, 0.59, 0.11)) > 150)  # Rec. 601, rounded
 
 
 def render(mesh: Mesh, colours: Floats, view: Floats, pixels: int) -> Image.Image:

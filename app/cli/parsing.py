@@ -72,9 +72,7 @@ COMMANDS = {
         prompt="Paste the rolls",
     ),
     "odds": Command(
-        "work out who beats whom in a set",
-        "[SET]",
-        "a named set or a .toml design file",
+        "work out who beats whom in a set", "[SET]", "a named set or a .toml design file"
     ),
     "invent": Command("find dice that beat each other as you say"),
     "serve": Command("design and audit dice in a local web page"),

@@ -123,6 +123,12 @@ def listed(things: Sequence[object], most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
+def letter(index: int) -> str:
+    """A name for an unnamed die or face: a to z, then a2 and so on."""
+    rounds, place = divmod(index, 26)
+    return chr(ord("a") + place) + (str(rounds + 1) if rounds else "")
+
+
 def percent(share: float) -> str:
     """To about two figures: 14%, 1.4% or 0.14%."""
     if share >= 0.1:

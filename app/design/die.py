@@ -19,6 +19,8 @@ from .options import PERCENTILE_FACES, DieOptions, Face, FileFormat
 
 REROLL = "reroll"
 
+_UNCHANGED = Face.model_construct()
+
 
 class Design(DieOptions):
     def __init__(self, **options: Any) -> None:
@@ -61,7 +63,7 @@ class Design(DieOptions):
 
     @property
     def is_self_supporting(self) -> bool:
-        """Whether it promises that no layer starts in mid-air. Bumpers lift a face off the bed."""
+        """Whether no layer may start in mid-air. Bumpers lift a whole face off the bed."""
         return self.has_foot if self.has_reliefs else self.has_shelves and not self.bumpers
 
     @property
@@ -165,7 +167,9 @@ class Design(DieOptions):
 
     def face_for(self, key: str) -> Face:
         """The changes to a value or, for a key such as "hit#2", to its second face."""
-        shared, own = self.face.get(self.value_of(key), Face()), self.face.get(key, Face())
+        if not self.face:
+            return _UNCHANGED
+        shared, own = (self.face.get(each, _UNCHANGED) for each in (self.value_of(key), key))
         return shared.model_copy(update={name: getattr(own, name) for name in own.model_fields_set})
 
     def value_of(self, key: str) -> str:

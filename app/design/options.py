@@ -212,8 +212,7 @@ class DieOptions(Options):
         0.0, "degrees that the walls of marks slope, for FDM with no supports", ge=0, le=60
     )
     emblem: Emblem = _marks(
-        "none",
-        "a small initial, :icon: or @picture.svg on every face; auto picks one per die",
+        "none", "a small initial, :icon: or @picture.svg on every face; auto picks one per die"
     )
     read: Annotated[Literal["top", "base"], AnyCase] = _marks(
         "top", "where a tetrahedral d4 is read"
@@ -252,8 +251,7 @@ class DieOptions(Options):
         None, "the file format: STL, unless another option needs 3MF"
     )
     for_slicer: Annotated[Literal["prusa", "orca"], AnyCase] | None = _printing(
-        None,
-        "write inlays for one family alone: prusa, or orca with Bambu Studio and Cura",
+        None, "write inlays for one family alone: prusa, or orca with Bambu Studio and Cura"
     )
     colour: Colour | None = _printing(None, "for previews and 3MF, such as red or #c0392b")
     inlay: bool = _printing(False, "fill the marks flush, in a second colour")
@@ -284,6 +282,5 @@ class DieOptions(Options):
     )
     corrections: tuple[Correction, ...] = Field(default=(), max_length=MAX_RESTS)
     aim: Annotated[tuple[_Micrometres, _Micrometres, _Micrometres], Several] = _printing(
-        (0.0, 0.0, 0.0),
-        "an offset to build in, X,Y,Z in micrometres",
+        (0.0, 0.0, 0.0), "an offset to build in, X,Y,Z in micrometres"
     )

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, cycle, islice, pairwise, permutations
-from string import ascii_lowercase
 from typing import NamedTuple
 
 from dicewright.core.messages import DiceError, mention
@@ -129,12 +128,6 @@ def magic_columns(order: int) -> list[list[int]]:
         ]
         for column in range(order)
     ]
-
-
-def letter(index: int) -> str:
-    """A name for an unnamed die: a to z, then a2 and so on."""
-    rounds, place = divmod(index, 26)
-    return ascii_lowercase[place] + (str(rounds + 1) if rounds else "")
 
 
 def capitalised(name: str) -> str:

@@ -19,6 +19,7 @@ from dicewright.core.vectors import Floats, Y, Z, frame, length, rotation
 from dicewright.design.die import Design
 from dicewright.engraving.outlines.paths import Outline, rings
 from dicewright.export.html_report import Section, painted
+from dicewright.export.posing import Pose
 from dicewright.export.render import FROM_ABOVE, FROM_THE_SIDE, png_url, render
 from dicewright.export.sheet import paint
 from dicewright.meshes.readers import FORMATS, read_parts
@@ -48,7 +49,8 @@ def die_scene(die: FinishedDie, as_named: Rename) -> Scene:
         corners, marked = np.concatenate([corners, extra]), np.pad(marked, (0, len(extra)))
         colours = np.vstack([colours, paint(die.model.colour, marked[len(colours) :])])
     packed = _packed(corners, colours, np.where(marked, _SOFT, 1), _view_of(design))
-    return packed | {"places": [_listed(p, design, as_named, lift) for p in die.places]}
+    pose = Pose(die.pose.matrix, die.pose.shift + lift)
+    return packed | {"places": [_listed(p, design, as_named, pose) for p in die.places]}
 
 
 def sketch_scene(design: Design, blueprint: Blueprint, as_named: Rename) -> Scene:
@@ -62,18 +64,18 @@ def sketch_scene(design: Design, blueprint: Blueprint, as_named: Rename) -> Scen
     marked = np.arange(len(corners)) >= len(pieces[0])
     colours = paint(design.colour or DEFAULT_COLOUR, marked)
     packed = _packed(corners, colours, np.where(marked, _SOFT, 1), _view_of(design), np.zeros(3))
-    places = places_of(blueprint, lambda point: blueprint.turn @ point)
-    return packed | {"places": [_listed(p, design, as_named, 0 * Z) for p in places]}
+    pose = Pose(blueprint.turn, np.zeros(3))
+    return packed | {"places": [_listed(p, design, as_named, pose) for p in places_of(blueprint)]}
 
 
-def _listed(place: Place, design: Design, as_named: Rename, lift: Floats) -> dict[str, Any]:
+def _listed(place: Place, design: Design, as_named: Rename, pose: Pose) -> dict[str, Any]:
     face = design.face_for(place.key)
     body, ink = paint(design.colour or DEFAULT_COLOUR, np.array([False, True])).clip(0, 255)
     return {
         "value": with_pictures_renamed(place.value, as_named),
         "key": with_pictures_renamed(place.value, as_named) + place.key.removeprefix(place.value),
-        "at": (place.middle + lift).tolist(),
-        "axes": place.axes.tolist(),
+        "at": pose.of_points(place.middle).tolist(),
+        "axes": pose.of_normals(place.axes).tolist(),
         "path": svg_path(place.drawing) if place.drawing else "",
         "body": body.tolist(),
         "placing": {

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -191,20 +192,15 @@ def outline_families() -> list[str]:
 
 
 @cache
-def _installed_files() -> list[Path]:
+def _installed() -> dict[str, list[hb.Face]]:
     from find_system_fonts_filename import FindSystemFontsFilenameException as NoFontListError
     from find_system_fonts_filename import get_system_fonts_filename
 
-    try:
-        return sorted(map(Path, get_system_fonts_filename()))
-    except NoFontListError:
-        return []
-
-
-@cache
-def _installed() -> dict[str, list[hb.Face]]:
+    paths = sorted(BUNDLED.glob("*.ttf"))
+    with suppress(NoFontListError):
+        paths += sorted(map(Path, get_system_fonts_filename()))
     families: dict[str, list[hb.Face]] = {}
-    for face in _faces([*sorted(BUNDLED.glob("*.ttf")), *_installed_files()]):
+    for face in _faces(paths):
         for name in {*_family_names(face), face.get_name(hb.OTNameIdPredefined.FULL_NAME) or ""}:
             families.setdefault(name.casefold(), []).append(face)
     return families

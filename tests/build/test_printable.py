@@ -70,6 +70,13 @@ def test_no_island_of_a_die_with_an_emblem_starts_on_nothing(target, options):
         assert in_mid_air(sections(mesh_of(die))) == []
 
 
+@pytest.mark.slow
+def test_a_loaded_die_has_shelves_for_its_own_tilted_faces():
+    die = dicewright.build("d6", marks="braille", odds=[1, 1, 1, 1, 1, 2], size=20)
+    assert die.loaded.reproportioned
+    assert in_mid_air(sections(mesh_of(die, with_foot=True))) == []
+
+
 def test_the_verifier_finds_an_island_that_has_no_shelf():
     die = built("d12")
     assert in_mid_air(sections(mesh_of(die)))
@@ -87,6 +94,14 @@ def test_a_shelf_leaves_every_dot_apart_and_of_its_size():
         widths = 2 * shapely.length(shapely.maximum_inscribed_circle(dots, 0.001))
         assert widths == pytest.approx([1.59] * 6, abs=0.02)
         assert max(dot.area for dot in dots) < 1.15 * np.pi * 0.8**2
+
+
+def test_a_blank_among_braille_has_its_bar_and_no_dots():
+    die = built("d6", marks="braille", faces=",a")
+    mesh = mesh_of(die)
+    for face in die.faces:
+        floor = section(mesh, face.normal, face.marks[0].depth_mm - 0.005)
+        assert len(floor.geoms) == 2 + len(face.marks[0].value)  # with the wall and the bar
 
 
 def test_on_a_face_the_dots_would_start_on_nothing_and_a_warning_says_so():

@@ -8,8 +8,6 @@ import pytest
 from beads import offsets_um
 from oracles import load_stl, offset_um, program
 
-from dicewright.commands.build import slicing
-
 pytestmark = pytest.mark.slow
 
 SOLID = """layer_height = 0.2
@@ -135,8 +133,9 @@ def test_a_3mf_slices_solid_and_its_inlay_takes_a_second_tool(cli):
     ],
 )
 def test_a_missing_failing_or_hanging_slicer(cli, profile, monkeypatch, script, message):
-    if message == "did not finish":
-        monkeypatch.setattr(slicing, "TIMEOUT", 0.1)
+    if message == "did not finish":  # time flies, but a wait with no limit would still hang
+        wait = subprocess.Popen.wait
+        monkeypatch.setattr(subprocess.Popen, "wait", lambda it, most: wait(it, most / 100))
     if script:
         Path("slicer").write_text(f"#!/bin/sh\n{script}\n")
         Path("slicer").chmod(0o755)

@@ -1,14 +1,12 @@
 import itertools
 from fractions import Fraction
 from pathlib import Path
-from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 from icepool import Die, d
 
 import dicewright
-from dicewright.commands.invent import search as invent
 
 RPSLS = "scissors>paper>rock>lizard>spock>scissors>lizard>paper>spock>rock>scissors"
 
@@ -102,5 +100,5 @@ def test_the_strong_set_wins_each_rule_more_often_than_the_published_one():
 @pytest.mark.slow
 def test_more_sides_do_no_worse_than_a_divisor_of_them(monkeypatch):
     ticks = itertools.count(step=0.001)  # a clock that counts the search's steps, on any machine
-    monkeypatch.setattr(invent, "time", SimpleNamespace(monotonic=ticks.__next__))
+    monkeypatch.setattr("time.monotonic", ticks.__next__)
     assert dicewright.invent(beats=RPSLS, sides=20, time_limit=30).weakest >= Fraction(14, 25)

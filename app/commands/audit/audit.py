@@ -126,10 +126,7 @@ class Audit(Verdicts[AuditedDie]):
 
 
 def audit(
-    source: "Source | list[Source]",
-    *others: Source,
-    progress: Progress = unwatched,
-    **given: Any,
+    source: "Source | list[Source]", *others: Source, progress: Progress = unwatched, **given: Any
 ) -> Audit:
     """Say how fair the dice are in mesh files, G-code, a `Die` or a `trimesh.Trimesh`.
 

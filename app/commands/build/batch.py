@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from dicewright.core.jobs import in_order
+from dicewright.core.labels import value_name
 from dicewright.core.messages import DiceError, VerificationError, mention
 from dicewright.core.results import Progress, part_of, unwatched
 from dicewright.core.writing import file_stem
@@ -159,7 +160,7 @@ def _own_files(die: FinishedDie, wanted: Extras) -> Iterator[tuple[str, bytes]]:
     if wanted.net:
         from dicewright.export.net import net_svg
 
-        labels = [(label.face, label.value, label.rings) for label in die.labels]
+        labels = [(p.face, value_name(p.value), p.rings) for p in die.places if p.drawing]
         yield "-net.svg", net_svg(die.design.title, die.sharp, labels)
 
 

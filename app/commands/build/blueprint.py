@@ -86,8 +86,11 @@ def _drawn_up(design: Design, min_depth: float) -> Blueprint:
         drafter = _Drafter(design, min_depth, large_emblem=False)
         blueprint = _at_its_size(drafter)
     _require_holes(design, blueprint)
-    if design.layer:
-        blueprint = _in_whole_layers(drafter, blueprint, design.layer)
+    return _in_whole_layers(drafter, blueprint, design.layer) if design.layer else blueprint
+
+
+def with_shelves(blueprint: Blueprint, design: Design) -> Blueprint:
+    """With any that it needs. They come last, since they depend on its pose and its depths."""
     if not design.has_shelves:
         return blueprint
     shelved = blueprint.engraving.with_shelves(-blueprint.turn[2])
@@ -371,10 +374,7 @@ def _with_void(engraving: Engraving, design: Design, turn: Floats) -> Engraving:
     body, aim, left = engraving.body, engraving.aim, engraving.unbalanced
     if design.hollow:
         room = voids.room_inside(body, engraving.deepest, design.hollow)
-        marks = [
-            voids.Footprint(each.mark.spot.face, each.in_space(each.mark.cut.widest))
-            for each in engraving.marks
-        ]
+        marks = [(e.mark.spot.face, e.in_space(e.mark.cut.widest)) for e in engraving.marks]
         drains = voids.drains(body, room, marks, up=turn[2]) if design.fins else []
         return replace(engraving, void=voids.hollow(body, room, design.hollow, aim, left, drains))
     if not left.any():

@@ -120,11 +120,7 @@ def build_set(target: Target, **options: Any) -> list[Die]:
 
 
 def build_files(
-    target: Target,
-    *,
-    progress: Progress = unwatched,
-    workers: int | None = 1,
-    **options: Any,
+    target: Target, *, progress: Progress = unwatched, workers: int | None = 1, **options: Any
 ) -> Build:
     """Write a die or a set into the folder `output`, with any extras, as `dicewright build` does.
 

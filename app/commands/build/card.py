@@ -253,9 +253,10 @@ def _entry(die: FinishedDie) -> Entry:
 
 def _picture(die: FinishedDie) -> tuple[list[tuple[Floats, float]], list[Floats]]:
     """The lit faces and the marks that are seen from nearly above the last label."""
-    order = {value_name(value): i for i, value in enumerate(die.design.values)}
-    last = max(die.labels, key=lambda label: order.get(label.value, -1), default=None)
-    view = FROM_ABOVE @ (last.placement[0].T if last else frame(die.sharp.normals[0]))
+    order = {value: i for i, value in enumerate(die.design.values)}
+    labels = [place for place in die.places if place.drawing]
+    last = max(labels, key=lambda label: order.get(label.value, -1), default=None)
+    view = FROM_ABOVE @ (last.axes if last else frame(die.sharp.normals[0]))
     points, normals = die.sharp.vertices @ view[:2].T, die.sharp.normals @ view.T
     middle, size = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0).max()
     faces = [
@@ -263,7 +264,7 @@ def _picture(die: FinishedDie) -> tuple[list[tuple[Floats, float]], list[Floats]
         for face, normal in zip(die.sharp.faces, normals, strict=True)
         if normal[2] > 0 and len(face)
     ]
-    seen = (ring for label in die.labels if normals[label.face, 2] > 0 for ring in label.rings)
+    seen = (ring for label in labels if normals[label.face, 2] > 0 for ring in label.rings)
     return faces, [(ring @ view[:2].T - middle) / size for ring in seen]
 
 

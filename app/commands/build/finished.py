@@ -16,6 +16,7 @@ from dicewright.design.die import Design
 from dicewright.design.options import FileFormat
 from dicewright.engraving.outlines.paths import Outline, rings
 from dicewright.export.formats import Model, PrintSettings, glb, obj, stl
+from dicewright.export.posing import Pose
 from dicewright.export.threemf import Layout, threemf
 from dicewright.meshes.notes import LOADED
 from dicewright.meshes.readers import read_parts
@@ -29,30 +30,21 @@ DEFAULT_COLOUR = "#e4ddcb"
 _ROUNDING = 1e-7  # of a coordinate, in single precision
 
 
-class Shown(NamedTuple):
-    """A label where it appears on the die."""
-
-    face: int
-    value: str
-    drawing: Outline
-    placement: tuple[Floats, Floats]  # the turn and shift that put it on its face
-
-    @property
-    def rings(self) -> list[Floats]:
-        """Each (n, 3), on the face's plane."""
-        turn, shift = self.placement
-        return [ring @ turn.T[:2] + shift for ring in rings(self.drawing)]
-
-
 class Place(NamedTuple):
-    """Where a value is shown, or would be if it were not blank."""
+    """Where a value is shown, or would be if it were not blank, in the die's own coordinates."""
 
     value: str
     key: str  # by which this face alone can be changed
+    face: int
     middle: Floats  # (3,): of its mark, or else of its spot
     axes: Floats  # (3, 3): right, up and out
     drawing: Outline | None = None  # of its mark, about the middle
     depth: float = 0.0
+
+    @property
+    def rings(self) -> list[Floats]:
+        """Those of its mark, each (n, 3), on the face's plane."""
+        return [ring @ self.axes[:2] + self.middle for ring in rings(self.drawing)]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -66,9 +58,9 @@ class FinishedDie:
     bare: Mesh  # with no fins
     owners: Ints  # for each triangle of `bare`, the rest whose mark it is inside, or else -1
     inks: Sequence[str | None]  # for each rest, any colour that its mark was given
-    sharp: Polytope  # in the die's own coordinates, as are the labels
-    labels: Sequence[Shown]
+    sharp: Polytope  # in the die's own coordinates
     places: Sequence[Place]
+    pose: Pose  # from those to `bare`'s
     lying: Floats  # the hull's points when the printed die lies on a face, on z = 0
     laying: Floats  # (3, 3): the turn from the pose of its file onto a face
     gcode: bytes = b""  # centred, if the die was built with a slicer

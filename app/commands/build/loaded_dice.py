@@ -28,7 +28,7 @@ from dicewright.physics.statistics import intervals, rolls_to_notice
 from dicewright.polyhedra.body import Body
 from dicewright.polyhedra.proportions import Carrier, reproportioned, share_that_fits
 
-from .blueprint import Blueprint, draw_up
+from .blueprint import Blueprint, draw_up, with_shelves
 from .die_report import LoadingReport, Prediction
 from .load_solver import ROUNDS, Load, Solver, Wanted
 
@@ -131,11 +131,12 @@ class _Thrower:
 
     def throw(self, die: Examination, rolls: int, surface: str = DEFAULT_SURFACE) -> Ints:
         table, enough = Tabletop(*SURFACES[surface]), int(round(self.effort * rolls, -3))
-        return simulate(die, table, enough, next(self.seeds), self._tick).counts
+        start, self.done = self.done, self.done + rolls
 
-    def _tick(self, rolls: int) -> None:
-        self.done += rolls
-        self.progress(min(self.done / self.effort / self._TOTAL, 1))
+        def told(share: float) -> None:
+            self.progress(min((start + share * rolls) / self._TOTAL, 1))
+
+        return simulate(die, table, enough, next(self.seeds), told).counts
 
 
 def _stand_in(design: Design, fair: Engraving) -> Callable[[Load], Examination | None]:
@@ -200,7 +201,7 @@ def _examination(body: Body, mass: Mass) -> Examination:
 def _drawn_with(load: Load, design: Design, fair: Blueprint) -> Blueprint:
     body = reproportioned(fair.engraving.body, load.taper, load.shifts)
     assert body is not None  # the solver only steps to dice that there can be
-    drawn = fair if body is fair.engraving.body else _on(body, design, fair)
+    drawn = with_shelves(fair if body is fair.engraving.body else _on(body, design, fair), design)
     void = _void(body, drawn.engraving.deepest, load)
     return replace(drawn, engraving=replace(drawn.engraving, void=void, equal_mass=False))
 

@@ -24,9 +24,9 @@ from dicewright.physics.simulator.surfaces import require_simulator
 from dicewright.physics.verify import Promise, verify
 from dicewright.polyhedra.body import Finish
 
-from .blueprint import Blueprint, draw_up
+from .blueprint import Blueprint, draw_up, with_shelves
 from .die_report import report_on
-from .finished import DEFAULT_COLOUR, FinishedDie, Place, Shown, encoded, read_back, solid_file
+from .finished import DEFAULT_COLOUR, FinishedDie, Place, encoded, read_back, solid_file
 from .labelling import shows_icons
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def _require_loadable(design: Design) -> None:
 
 
 def _make(design: Design, loaded: "LoadedDie | None") -> FinishedDie:
-    blueprint = loaded.blueprint if loaded else draw_up(design)
+    blueprint = loaded.blueprint if loaded else with_shelves(draw_up(design), design)
     body = blueprint.engraving.body
     carved, owners = blueprint.engraving.carve()
 
@@ -106,8 +106,8 @@ def _make(design: Design, loaded: "LoadedDie | None") -> FinishedDie:
         owners=owners[order],
         inks=_inks(design, blueprint),
         sharp=body.sharp,
-        labels=_labels(blueprint),
-        places=places_of(blueprint, pose.of_points),
+        places=places_of(blueprint),
+        pose=pose,
         lying=_lying(blueprint),
         laying=blueprint.lying @ blueprint.turn.T,
     )
@@ -194,27 +194,14 @@ def _space_round(engraved: Engraved) -> Floats:
     return np.vstack([engraved.in_space(outline, z) for z in (-engraved.depth, 0.3)])
 
 
-def _labels(blueprint: Blueprint) -> Sequence[Shown]:
-    return [
-        Shown(
-            face=each.mark.spot.face,
-            value=value_name(blueprint.values[each.mark.spot.rest]),
-            drawing=each.mark.cut.drawing(each.depth),
-            placement=each.placement,
-        )
-        for each in blueprint.engraving.marks
-        if each.mark.motif.group != PANEL
-    ]
-
-
-def places_of(blueprint: Blueprint, posed: Callable[[Floats], Floats]) -> Sequence[Place]:
+def places_of(blueprint: Blueprint) -> Sequence[Place]:
     keys, places = face_keys(blueprint.values), []
     marks = {e.mark.spot: e for e in blueprint.engraving.marks if e.mark.motif.group != PANEL}
     for spot in blueprint.spots:
-        middle, axes = spot.in_space(spot.region.corners.mean(axis=0)), spot.axes @ blueprint.turn.T
-        place = Place(blueprint.values[spot.rest], keys[spot.rest], posed(middle), axes)
+        middle = spot.in_space(spot.region.corners.mean(axis=0))
+        place = Place(blueprint.values[spot.rest], keys[spot.rest], spot.face, middle, spot.axes)
         if each := marks.get(spot):
-            middle, drawing = posed(each.in_space(np.zeros(2))), each.mark.cut.drawing(each.depth)
+            middle, drawing = each.in_space(np.zeros(2)), each.mark.cut.drawing(each.depth)
             place = place._replace(middle=middle, drawing=drawing, depth=each.depth)
         places.append(place)
     return places

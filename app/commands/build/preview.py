@@ -69,7 +69,7 @@ def _close_ups(die: FinishedDie, *, pixels: int, most: int) -> list[Image]:
     """A view of one face for each value that has an icon, a picture or a change of its own."""
     colours, design = die.painted(), die.design
     order = dict.fromkeys([*design.values, *design.face])
-    views = {name: place.axes for place in die.places for name in (place.value, place.key)}
+    views = {name: die.pose.of_normals(p.axes) for p in die.places for name in (p.value, p.key)}
     keys = islice((key for key in order if key in views and _is_special(design, key)), most)
     captions = {key: " ".join(with_icons(value_name(key)).split()) or "blank" for key in keys}
     return [
@@ -92,8 +92,9 @@ def _part_tile(part: AccessoryPart, name: str, pixels: int) -> Image:
 def _views(die: FinishedDie) -> list[Floats]:
     """The views from above and below, unless one would show a blank in place of a label."""
     views: list[Floats] = [FROM_ABOVE @ die.laying, FROM_BELOW @ die.laying]
-    facing = [max(die.places, key=lambda p: p.axes[2] @ view[2], default=None) for view in views]
-    labelled = {p.value: p.axes for p in die.places if label_text(die.design, p.value).strip()}
+    places = [place._replace(axes=die.pose.of_normals(place.axes)) for place in die.places]
+    facing = [max(places, key=lambda p: p.axes[2] @ view[2], default=None) for view in views]
+    labelled = {p.value: p.axes for p in places if label_text(die.design, p.value).strip()}
     seen = {place.value for place in facing if place}
     unseen = [axes for value, axes in labelled.items() if value not in seen]
     for i, place in enumerate(facing):

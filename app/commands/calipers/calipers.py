@@ -75,8 +75,7 @@ class Calipers(Verdicts[MeasuredDie]):
 
 
 def calipers(
-    source: FilePath | IO[Any] | Mapping[Any, Any] | None = None,
-    **given: Any,
+    source: FilePath | IO[Any] | Mapping[Any, Any] | None = None, **given: Any
 ) -> Calipers:
     """Say how fair a real die is, and how to mend it, from the distances across its faces.
 

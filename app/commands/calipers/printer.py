@@ -115,19 +115,14 @@ class Printer(Record):
 
 def printer_of(layout: Layout, design: Design, blueprint: Blueprint) -> Printer:
     """The scale allows for the one that the design already has, and so takes its place."""
-    measured = float(np.median(layout.heights))
-    if abs(measured / blueprint.size - 1) > _OTHER_SIZE:
-        return Printer(
-            advice=f"No printer errors were fitted: the die is about {measured:.1f} mm, and its "
-            f"design {blueprint.size:g} mm. If it was built at another size, give "
-            f"{mention('size')}."
-        )
+    try:
+        rests, normals = _as_printed(layout, blueprint)
+    except DiceError as error:
+        return Printer(advice=f"No printer errors were fitted. {error.template}")
     if design.corrections:
         return Printer(
             advice=f"Its design is corrected already; {mention('save_design')} adds these readings."
         )
-    rests = [span[0] for span in rests_by_span(layout.solid)]
-    normals = layout.solid.downs[rests] @ blueprint.turn.T
     fit = fit_printer(normals, blueprint.size, layout.heights[rests], layout.slack[rests])
     if fit is None:
         return Printer(
@@ -162,18 +157,10 @@ def corrected_design(layout: Layout, design: Design) -> Design:
 
     The height on the bed is a whole number of layers, so the others are brought to it.
     """
-    blueprint = draw_up(design.model_copy(update={"corrections": ()}))
-    rests = [span[0] for span in rests_by_span(layout.solid)]
-    downs, heights = layout.solid.downs[rests] @ blueprint.turn.T, layout.heights[rests]
-    if abs(np.median(heights) / blueprint.size - 1) > _OTHER_SIZE:
-        raise DiceError(
-            f"It is about {np.median(heights):.1f} mm, and its design {blueprint.size:g} mm. If it "
-            f"was built at another size, give {mention('size')}.",
-            "size",
-        )
-    taller = (
-        np.median(heights) if design.is_on_point else heights[abs(downs[:, 2]).argmax()]
-    ) - heights
+    rests, downs = _as_printed(layout, draw_up(design.model_copy(update={"corrections": ()})))
+    heights = layout.heights[rests]
+    on_the_bed = np.median(heights) if design.is_on_point else heights[abs(downs[:, 2]).argmax()]
+    taller = on_the_bed - heights
     for each in design.corrections:
         taller[abs(downs @ [each.x, each.y, each.z]).argmax()] += each.mm
     if abs(taller).max() > MAX_CORRECTION:
@@ -184,6 +171,18 @@ def corrected_design(layout: Layout, design: Design) -> Design:
         if round(mm, 3)
     )
     return design.model_copy(update={"corrections": corrections})
+
+
+def _as_printed(layout: Layout, blueprint: Blueprint) -> tuple[list[int], Floats]:
+    """One rest for each distance, and their normals in the printer's axes."""
+    if abs((measured := np.median(layout.heights)) / blueprint.size - 1) > _OTHER_SIZE:
+        raise DiceError(
+            f"The die is about {measured:.1f} mm, and its design {blueprint.size:g} mm. If it was "
+            f"built at another size, give {mention('size')}.",
+            "size",
+        )
+    rests = [span[0] for span in rests_by_span(layout.solid)]
+    return rests, layout.solid.downs[rests] @ blueprint.turn.T
 
 
 def _advice(fit: PrinterFit, scale: Vector, design: Design, size: float) -> str:

@@ -11,15 +11,7 @@ from unicodedata import normalize
 from dicewright.core.constants import MAX_OBJECTS
 from dicewright.core.messages import DiceError, mention
 from dicewright.core.results import FilePath
-from dicewright.core.tables import (
-    Row,
-    Table,
-    joined,
-    padded,
-    quoted,
-    read_sheets,
-    refuse_a_date,
-)
+from dicewright.core.tables import Row, Table, joined, padded, quoted, read_sheets, refuse_a_date
 
 Unit = Literal["mm", "cm", "in"]
 Faces = tuple[str, ...]

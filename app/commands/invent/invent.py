@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from dicewright.commands.odds.odds import Odds, odds_of
-from dicewright.core.messages import DiceError, listed, mention
+from dicewright.core.messages import DiceError, letter, listed, mention
 from dicewright.core.options import Number, Options, Whole, ending_in, force_option, option
 from dicewright.core.writing import Output, signed
 from dicewright.design import files
 from dicewright.design.resolve import from_table
-from dicewright.design.tournament import MAX_COMPARED, Tournament, letter, magic_columns
+from dicewright.design.tournament import MAX_COMPARED, Tournament, magic_columns
 from dicewright.polyhedra.catalogue import MAX_RESTS
 
 from .search import invent as search

@@ -35,7 +35,7 @@ Order = list[int]
 Pairs = Sequence[tuple[int, int]]
 
 
-class Invention(NamedTuple):
+class Outcome(NamedTuple):
     """The dice that a search found, if any, and the chance of their least likely win."""
 
     status: Literal["proven best", "best found", "impossible", "none found"]
@@ -43,7 +43,7 @@ class Invention(NamedTuple):
     weakest: Fraction | None
 
 
-def invent(rules: Sequence[tuple[str, str]], sides: int, seconds: float) -> Invention:
+def invent(rules: Sequence[tuple[str, str]], sides: int, seconds: float) -> Outcome:
     """The best dice found in about `seconds`. Each rule is a winner and a loser."""
     deadline = time.monotonic() + seconds
     names = list(dict.fromkeys(name for rule in rules for name in rule))
@@ -63,13 +63,13 @@ def invent(rules: Sequence[tuple[str, str]], sides: int, seconds: float) -> Inve
         )
     best = found[sides]
     if 2 * _weakest(best, pairs) <= sides**2:
-        return Invention("impossible" if proven else "none found", {}, None)
+        return Outcome("impossible" if proven else "none found", {}, None)
 
     dice = dict(zip(names, _smallest_values(best, pairs), strict=True))
     weakest = min(Tournament(dice).matches[rule].win for rule in rules)
     if weakest != Fraction(_weakest(best, pairs), sides**2):
         raise AssertionError("the dice do not win as often as the search claimed")
-    return Invention("proven best" if proven else "best found", dice, weakest)
+    return Outcome("proven best" if proven else "best found", dice, weakest)
 
 
 def _search(

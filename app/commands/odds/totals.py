@@ -11,13 +11,13 @@ from math import ceil
 from textwrap import wrap
 from typing import Any, NamedTuple
 
-from dicewright.core.messages import DiceError, mention, suggestion
+from dicewright.core.messages import DiceError, letter, mention, suggestion
 from dicewright.core.results import Result, TextTable
 from dicewright.design.dice_set import DiceSet
 from dicewright.design.die import REROLL, Design
 from dicewright.design.label_lists import range_in, split_labels
 from dicewright.design.options import faces_of, labels_listed
-from dicewright.design.tournament import Value, added, letter, numbers
+from dicewright.design.tournament import Value, added, numbers
 
 MAX_IN_A_HANDFUL = 200
 

@@ -14,15 +14,7 @@ from operator import itemgetter
 from statistics import fmean, median
 
 from dicewright.core.messages import Choice, DiceError, listed, mention, suggestion
-from dicewright.core.tables import (
-    Row,
-    Sheet,
-    Table,
-    has_number,
-    joined,
-    padded,
-    quoted,
-)
+from dicewright.core.tables import Row, Sheet, Table, has_number, joined, padded, quoted
 from dicewright.design.options import faces_of
 from dicewright.polyhedra.catalogue import MAX_RESTS
 
@@ -524,11 +516,7 @@ def _lists_once(faces: _Column, by: Sequence[_Column]) -> bool:
 
 
 def _are_counts(
-    reading: _Reading,
-    faces: _Column,
-    others: Sequence[_Column],
-    title: str,
-    options: RollsOptions,
+    reading: _Reading, faces: _Column, others: Sequence[_Column], title: str, options: RollsOptions
 ) -> bool:
     """Whether numbers beside 1, 2, 3 count those faces, or are rolls in a numbered list."""
     if any(c.heading in ("face", "roll") for c in reading.data):

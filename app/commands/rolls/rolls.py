@@ -94,10 +94,7 @@ class Rolls(Verdicts[RolledDie]):
     )
 
 
-def rolls(
-    source: FilePath | IO[bytes] | Iterable[Any] | Mapping[Any, int],
-    **given: Any,
-) -> Rolls:
+def rolls(source: FilePath | IO[bytes] | Iterable[Any] | Mapping[Any, int], **given: Any) -> Rolls:
     """Say how fair a die is from a file or table of rolls, a sequence, or a count for each face.
 
     `column` picks the rolls of a table, `by` splits its rows into dice, and `log` or `counts` says

@@ -35,12 +35,9 @@ def simulate(
     table: Tabletop,
     rolls: int,
     seed: int,
-    tick: Callable[[int], None] = lambda _: None,
+    progress: Callable[[float], None] = lambda share: None,
 ) -> Tally:
-    """Throw the die `rolls` times. One seed gives one tally, on any number of cores.
-
-    `tick` is told the number of throws in each batch as it ends.
-    """
+    """Throw the die `rolls` times. One seed gives one tally, on any number of cores."""
     (body, traps), totals = shape_of(die), np.zeros(len(die.downs) - UNSETTLED, np.int64)
     if len(die.downs) == 2:
         table = table._replace(toss=_COIN_TOSS)
@@ -54,7 +51,7 @@ def simulate(
         for queued in range(0, len(firsts), _QUEUE):
             for outcomes in pool.map(batch, firsts[queued : queued + _QUEUE]):
                 totals += np.bincount(outcomes - UNSETTLED, minlength=len(totals))
-                tick(len(outcomes))
+                progress(totals.sum() / rolls)
     return Tally(
         counts=totals[-UNSETTLED:],
         elsewhere=int(totals[ELSEWHERE - UNSETTLED]),
