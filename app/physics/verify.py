@@ -5,6 +5,7 @@ Nothing here knows how the die was made, so it can catch the mistakes of whateve
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from manifold3d import Manifold, OpType
@@ -23,7 +24,6 @@ _SAME_WAY = np.cos(0.002)
 _ROUNDING = 1e-4  # mm
 
 _HALF_BEAD = 0.2  # mm
-_SLIGHT_RISE = 0.01  # mm: a point that hangs by less is as good as joined
 _MIN_PIECE = 0.08  # mm2; no slicer draws a smaller one
 
 
@@ -103,31 +103,15 @@ def verify_solid(parts: Sequence[Mesh], voids: int = 0, wall: float = 0.0) -> No
 
 
 def _verify_supported(parts: Sequence[Mesh]) -> None:
-    """Check that every piece of every layer comes within half a bead of the layer below.
-
-    Only a layer that is just above a hanging point can have a new piece.
-    """
-    lowest = np.concatenate([_hanging_heights(part) for part in parts]) / USUAL_LAYER
-    firsts = np.ceil(lowest - 0.5)
-    numbers = np.unique([firsts, firsts + 1])  # in the first, a sliver may hide the gap
+    """Check that every piece of every layer comes within half a bead of the layer below."""
     solid = Manifold.batch_boolean([part.solid() for part in parts], OpType.Add)
-    for height in (numbers[numbers > 0] + 0.5) * USUAL_LAYER:
-        below = solid.slice(height - USUAL_LAYER)
-        for piece in solid.slice(height).decompose():
+    heights = np.arange(USUAL_LAYER / 2, solid.bounding_box()[5], USUAL_LAYER)
+    layers = [solid.slice(height) for height in heights]
+    for height, (below, layer) in zip(heights[1:], pairwise(layers), strict=True):
+        for piece in layer.decompose():
             is_apart = piece.area() > _MIN_PIECE and (piece ^ below).is_empty()
             if is_apart and (piece.offset(_HALF_BEAD) ^ below).is_empty():
                 raise VerificationError(f"part of it starts in mid-air, {height:.1f} mm up")
-
-
-def _hanging_heights(mesh: Mesh) -> Floats:
-    """The heights of the points on its underside from which no three edges lead lower."""
-    heights, edges = mesh.vertices[:, 2], mesh.edges
-    start, end = edges[heights[edges[:, 1]] < heights[edges[:, 0]] + _SLIGHT_RISE].T
-    reached = heights.copy()
-    for _ in range(3):
-        np.minimum.at(reached, start, reached[end])
-    underside = mesh.triangles[mesh.area_vectors[:, 2] < 0].ravel()
-    return np.asarray(heights[underside][reached[underside] > heights[underside] - _ROUNDING])
 
 
 def _verify_wall(outer: Mesh, void: Mesh, wall: float) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import shapely
 import trimesh
+from manifold3d import Manifold
 from oracles import ROOT, assert_sound, built, downs, marks_on, mesh_of, program, section
 
 import dicewright
@@ -83,6 +84,14 @@ def test_the_verifier_finds_an_island_that_has_no_shelf():
     body = Mesh(die.mesh.vertices.view(np.ndarray), die.mesh.faces.view(np.ndarray))
     with pytest.raises(dicewright.VerificationError, match="mid-air"):
         verify([body], Promise(downs(die), aim=None, supported=True))
+
+
+def test_the_verifier_finds_a_piece_that_is_joined_only_by_less_than_a_layer():
+    bar = Manifold.cube((30, 2, 0.1)).rotate((0, -3, 0)).translate((1, 0.5, 1))
+    body = Mesh.of(Manifold.cube((3, 3, 2)) + bar)
+    assert in_mid_air(sections(trimesh.Trimesh(body.vertices, body.triangles)))
+    with pytest.raises(dicewright.VerificationError, match="mid-air"):
+        verify([body], Promise(np.array([[0, 0, -1.0]]), aim=None, supported=True))
 
 
 def test_a_shelf_leaves_every_dot_apart_and_of_its_size():
