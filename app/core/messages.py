@@ -124,7 +124,7 @@ def listed(things: Sequence[object], most: int = 6) -> str:
 
 
 def letter(index: int) -> str:
-    """A name for an unnamed die or face: a to z, then a2 and so on."""
+    """A name for an unnamed die: a to z, then a2 and so on."""
     rounds, place = divmod(index, 26)
     return chr(ord("a") + place) + (str(rounds + 1) if rounds else "")
 

@@ -1,6 +1,7 @@
 """The three kinds of G-code file, opened so that their text can be replaced."""
 
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+import json
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, BOM_UTF32_BE, BOM_UTF32_LE
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import md5
@@ -16,7 +17,13 @@ from dicewright.core.messages import DiceError, UnsupportedError
 MAX_GCODE_BYTES = 1_000_000_000
 
 _LINES_AT_ONCE = 10_000
-_MARKS = {BOM_UTF8: "utf-8", BOM_UTF16_LE: "utf-16-le", BOM_UTF16_BE: "utf-16-be"}  # Notepad's
+_MARKS = {  # of byte order, longest first
+    BOM_UTF32_LE: "utf-32-le",
+    BOM_UTF32_BE: "utf-32-be",
+    BOM_UTF8: "utf-8",
+    BOM_UTF16_LE: "utf-16-le",
+    BOM_UTF16_BE: "utf-16-be",
+}
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,7 @@ class Plate:
     @property
     def encoding(self) -> str:
         """The name of its encoding, in which stray bytes count as UTF-8."""
-        return _MARKS.get(self._mark, "utf-8")
+        return _MARKS.get(self._mark) or json.detect_encoding(self.text[:4])
 
     @property
     def _mark(self) -> bytes:

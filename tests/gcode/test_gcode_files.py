@@ -34,9 +34,13 @@ def rewritten(data, *texts):
     [
         (b"", "utf-8"),
         (b"", "cp1252"),
+        (b"", "utf-16-le"),
+        (b"", "utf-16-be"),
         (codecs.BOM_UTF8, "utf-8"),
         (codecs.BOM_UTF16_LE, "utf-16-le"),
         (codecs.BOM_UTF16_BE, "utf-16-be"),
+        (codecs.BOM_UTF32_LE, "utf-32-le"),
+        (codecs.BOM_UTF32_BE, "utf-32-be"),
     ],
 )
 def test_a_new_line_is_all_that_changes_in_text(mark, encoding, ending):

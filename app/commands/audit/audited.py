@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import field, replace
+from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from dicewright.commands.verdicts import Verdict
 from dicewright.core.constants import ALPHA, NEGLIGIBLE_BIAS, UM_PER_MM
-from dicewright.core.messages import letter, mention, percent, sentences
+from dicewright.core.messages import mention, percent, sentences
 from dicewright.core.results import Record, Vector, optional, vector
 from dicewright.core.vectors import Floats, length, unit
 from dicewright.export.html_report import Facet, Line, Section
@@ -206,7 +207,7 @@ def _measured(die: Examination, values: list[str] | None) -> AuditedDie:
         AuditedRest(
             down=vector(face.down),
             value=values[i] if values else None,
-            letter=letter(i).upper(),
+            letter=_letter(i),
             area_mm2=round(face.area * die.scale**2, 4),
             height_mm=round(float(heights[i]), 5),
         )
@@ -234,6 +235,12 @@ def _measured(die: Examination, values: list[str] | None) -> AuditedDie:
 
 def _micrometres(offset: Floats) -> float:
     return round(float(length(offset)) * UM_PER_MM, 3)
+
+
+def _letter(index: int) -> str:
+    """A to Z, and then AA, AB and so on."""
+    lap, place = divmod(index, len(ascii_uppercase))
+    return (_letter(lap - 1) if lap else "") + ascii_uppercase[place]
 
 
 def _judged(die: AuditedDie, best: Estimate, elsewhere: float) -> AuditedDie:
