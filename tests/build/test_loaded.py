@@ -85,10 +85,11 @@ def test_the_report_predicts_each_surface_and_the_rolls_that_a_class_needs():
     assert [p.surface for p in die.loaded.predictions] == ["table", "felt", "wood", "glass"]
     assert "loaded" in die.notes[0]
     assert any("predictions" in note for note in die.notes)
+    odds = np.array(list(die.loaded.predictions[0].odds.values()))
     classes = np.random.default_rng(0).multinomial(
-        die.loaded.rolls_to_detect, np.divide(SIXES, 7), size=4000
+        die.loaded.rolls_to_detect, odds / odds.sum(), size=4000
     )
-    assert (chisquare(classes, axis=1).pvalue < 0.05).mean() == pytest.approx(0.8, abs=0.05)
+    assert (chisquare(classes, axis=1).pvalue < 0.05).mean() == pytest.approx(0.8, abs=0.03)
 
 
 @pytest.mark.slow
