@@ -14,7 +14,7 @@ import numpy as np
 
 from dicewright.core.mesh import Mesh
 from dicewright.core.messages import Choice, DiceError, TooSmallError, mention
-from dicewright.core.vectors import Floats, Ints, Z, length
+from dicewright.core.vectors import Floats, Ints, length
 from dicewright.polyhedra.body import Body
 from dicewright.polyhedra.spots import Spot
 
@@ -162,7 +162,8 @@ def plan(
         return lambda lighten: cache(partial(problem, spots, lighten)) if lighten else unchanged
 
     if not marked:
-        return Engraving(body, [], True, body.centre + required.aim, wanted() * required.balanced)
+        left = wanted() if required.balanced else np.zeros(3)
+        return Engraving(body, [], True, body.centre + required.aim, left)
     posed = poser(marked)
     found = _centre(posed, required) if required.balanced else None
     is_faint = found and found[1].depths.min() < _FAINT * required.depth
@@ -173,7 +174,9 @@ def plan(
     usual = posed({})(_USUAL_REACH)
     balance, solution = found or (usual, usual.uniform())
     engraving = _engraving(body, balance, solution, wanted(), share)
-    return engraving if required.balanced else replace(engraving, unbalanced=0 * Z, balance=None)
+    if required.balanced:
+        return engraving
+    return replace(engraving, unbalanced=np.zeros(3), balance=None)
 
 
 def _engraving(

@@ -123,8 +123,11 @@ _INTO_THE_ROOM = 0.3  # of the way to its middle, so that a hollow that shifts i
 _APART = 0.3  # of the room's height: the least rise from one drain to the other
 
 
-Footprint = tuple[int, Floats]
-"""A face, and (n, 3) points whose hull holds a mark on it."""
+class Footprint(NamedTuple):
+    """Where a mark breaks a face."""
+
+    face: int
+    points: Floats  # (n, 3), whose hull holds the mark
 
 
 class _Mouth(NamedTuple):
@@ -165,8 +168,9 @@ def _mouths(
         flat = body.panel_region(face, axes[:2], np.zeros(3)).corners @ axes[:2]
     free = outline(flat).buffer(-width / 2 - _CLEARANCE)
     free &= outline(room.corners(face)).buffer(-width / 2 - _LIP)
-    for points in (points for its_face, points in marks if its_face == face):
-        free -= outline(points).buffer(width / 2 + _CLEARANCE)
+    for mark in marks:
+        if mark.face == face:
+            free -= outline(mark.points).buffer(width / 2 + _CLEARANCE)
     corners = shapely.get_coordinates(free) @ axes[:2] + room.distances[face] * axes[2]
     return [_Mouth(face, corner) for corner in corners]
 

@@ -29,13 +29,17 @@ def shelved(cut: Cut, depth: float, down: Floats) -> Cut:
     """The cut with the shelves that it needs near `depth`. `down` is the way to the bed."""
     if not 1e-6 < down[2] < np.cos(_FLATTEST):
         return cut
-    parts = []
-    for part in cut.parts:
-        lining = part.lining(depth)
-        ribs = [_rib(tip, down, depth) for tip in _hanging(lining, down, depth)]
-        solid = Manifold.batch_boolean([lining.plug().solid(), *ribs], OpType.Subtract)
-        parts.append(Shelved(part, depth, solid.simplify(_LEVEL)) if ribs else part)
+    parts = [_ribbed(part, depth, down) for part in cut.parts]
     return Together(parts) if len(parts) > 1 else parts[0]
+
+
+def _ribbed(hollow: Cut, depth: float, down: Floats) -> Cut:
+    lining = hollow.lining(depth)
+    ribs = [_rib(tip, down, depth) for tip in _hanging(lining, down, depth)]
+    if not ribs:
+        return hollow
+    solid = Manifold.batch_boolean([lining.plug().solid(), *ribs], OpType.Subtract)
+    return Shelved(hollow, depth, solid.simplify(_LEVEL))
 
 
 class Shelved(Cut):

@@ -374,7 +374,10 @@ def _with_void(engraving: Engraving, design: Design, turn: Floats) -> Engraving:
     body, aim, left = engraving.body, engraving.aim, engraving.unbalanced
     if design.hollow:
         room = voids.room_inside(body, engraving.deepest, design.hollow)
-        marks = [(e.mark.spot.face, e.in_space(e.mark.cut.widest)) for e in engraving.marks]
+        marks = [
+            voids.Footprint(each.mark.spot.face, each.in_space(each.mark.cut.widest))
+            for each in engraving.marks
+        ]
         drains = voids.drains(body, room, marks, up=turn[2]) if design.fins else []
         return replace(engraving, void=voids.hollow(body, room, design.hollow, aim, left, drains))
     if not left.any():
