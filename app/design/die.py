@@ -57,9 +57,8 @@ class Design(DieOptions):
 
     @property
     def has_shelves(self) -> bool:
-        """An emblem's islands need them too, unless an inlay holds them up or it is for resin."""
-        is_open = not (self.inlay or self.fins or self.mould)
-        return self.has_reliefs or (self.emblem != "none" and is_open)
+        """Engraved marks need them too, unless an inlay holds them up or the die is for resin."""
+        return self.has_reliefs or not (self.inlay or self.fins or self.mould)
 
     @property
     def is_self_supporting(self) -> bool:

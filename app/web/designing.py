@@ -9,7 +9,7 @@ from typing import Any
 
 import dicewright
 from dicewright.commands.build.batch import write_set
-from dicewright.commands.build.blueprint import at_one_size, draw_up
+from dicewright.commands.build.blueprint import at_one_size, draw_up, with_shelves
 from dicewright.commands.build.die_report import DieReport
 from dicewright.commands.build.finished import MouldReport
 from dicewright.commands.build.making import make
@@ -50,7 +50,7 @@ def sketch(draft: Draft) -> Reply:
     design = draft.design()
     if design.fins:
         return as_json(None)
-    blueprint = draw_up(design)
+    blueprint = with_shelves(draw_up(design), design)
     about = {"name": design.title, "shape": design.solid.name, "size_mm": blueprint.size}
     return as_json(
         {"report": about, "scene": scene.sketch_scene(design, blueprint, draft.as_named)}

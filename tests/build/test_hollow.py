@@ -42,10 +42,12 @@ def test_it_is_centred_and_keeps_just_its_wall(target, options, tmp_path):
     assert mesh.is_watertight
     assert void.volume < 0
     assert offset_um(mesh) < 0.1
-    # The void is convex, so the furthest that a point is beyond any of its planes is a lower bound.
+    _, distances, _ = trimesh.proximity.closest_point_naive(void, outside.vertices)
+    assert distances.min() >= 1.5
+    # A blank has vertices only at its corners, so its wall is measured from the void's planes.
     planes = -void.face_normals
     beyond = outside.vertices @ planes.T - (planes * void.triangles_center).sum(axis=1)
-    assert 1.5 <= beyond.max(axis=1).min() < (4.01 if options.get("round") else 1.6)
+    assert beyond.max(axis=1).min() < (4.01 if options.get("round") else 1.6)
 
 
 def test_a_blank_cube_weighs_what_its_walls_do():

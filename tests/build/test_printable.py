@@ -60,13 +60,16 @@ def test_no_raised_mark_starts_on_nothing(target, options):
 @pytest.mark.parametrize(
     ("target", "options"),
     [
+        ("rpg", {}),
+        ("crystals", {}),
         ("rpsls", {}),
+        ("d60", {}),
         ("d12", {"emblem": ":skull:", "draft": 20}),
         ("d8", {"emblem": ":scissors:", "hollow": 2, "size": 24}),
         ("d10", {"emblem": ":skull:", "balance": False}),
     ],
 )
-def test_no_island_of_a_die_with_an_emblem_starts_on_nothing(target, options):
+def test_no_island_of_an_engraved_mark_starts_on_nothing(target, options):
     for die in dicewright.build_set(target, **options):
         assert in_mid_air(sections(mesh_of(die))) == []
 
@@ -79,7 +82,7 @@ def test_a_loaded_die_has_shelves_for_its_own_tilted_faces():
 
 
 def test_the_verifier_finds_an_island_that_has_no_shelf():
-    die = built("d12")
+    die = built("d12", mould=True)
     assert in_mid_air(sections(mesh_of(die)))
     body = Mesh(die.mesh.vertices.view(np.ndarray), die.mesh.faces.view(np.ndarray))
     with pytest.raises(dicewright.VerificationError, match="mid-air"):
