@@ -46,6 +46,7 @@ class Balance:
     volume: float  # of the blank
     min_depth: float = 0.0
     refilled: float = 0.0  # the share of its mass that an inlay puts back, in a cut that takes one
+    loss: float | None = None  # mm3 that each face should lose; by default, `usual_loss`
 
     @cached_property
     def limits(self) -> tuple[Floats, Floats]:
@@ -134,18 +135,22 @@ class Balance:
         """(3,): the first moment about the target that the cuts remove."""
         return np.asarray(self._moments(solution.depths, solution.slides)[0].sum(axis=0))
 
+    @property
+    def usual_loss(self) -> float:
+        """The mm3 that a typical face loses at the nominal depth."""
+        is_free = [not mark.motif.depths for mark in self.marks]
+        lost = self.by_face(self.volumes(self.uniform().depths) * (is_free if any(is_free) else 1))
+        return float(np.exp(np.log(lost[lost > 0]).mean()))
+
     @cached_property
     def _levelled(self) -> Floats:
         """The depths that bring each face nearest to one common volume."""
         least, most = map(self.volumes, self.limits)
         floors, ceilings = self.by_face(least), self.by_face(most)
         marked = ceilings > 0
-        is_free = [not mark.motif.depths for mark in self.marks]
-        nominal = self.by_face(
-            self.volumes(self.uniform().depths) * (is_free if any(is_free) else 1)
+        common = np.clip(
+            self.loss or self.usual_loss, *sorted([floors.max(), ceilings[marked].min()])
         )
-        usual = np.exp(np.log(nominal[nominal > 0]).mean())
-        common = np.clip(usual, *sorted([floors.max(), ceilings[marked].min()]))
 
         # Marks on one face share its volume equally, but for those held at a limit.
         wanted, faces = np.empty(len(self.marks)), np.array([m.spot.face for m in self.marks])

@@ -82,7 +82,8 @@ class Engraving:
         kept = [replace(each, mark=mark) for each, mark in zip(self.marks, marks, strict=True)]
         if self.balance is None:
             return replace(self, marks=kept)
-        balance = replace(self.balance, marks=marks)
+        # The pose was chosen for the depths of the top and bottom marks, so faces keep their loss.
+        balance = replace(self.balance, marks=marks, loss=self.balance.usual_loss)
         as_before = Solution(np.array([e.depth for e in kept]), np.array([e.slide for e in kept]))
         solution = balance.with_equal_mass() or balance.with_any_mass() or as_before
         return _engraving(self.body, balance, solution, balance.moment)

@@ -97,6 +97,16 @@ def test_the_verifier_finds_a_piece_that_is_joined_only_by_less_than_a_layer():
         verify([body], Promise(np.array([[0, 0, -1.0]]), aim=None, supported=True))
 
 
+@pytest.mark.parametrize("target", ["d8", "d10", "d20"])
+def test_shelves_leave_the_top_and_bottom_marks_as_deep_as_they_were(target):
+    def depths(die):
+        return [face.marks[0].depth_mm for face in die.faces if abs(face.normal[2]) > 0.999]
+
+    without = depths(built(target, mould=True))
+    assert len(without) == 2
+    assert depths(built(target)) == pytest.approx(without, abs=0.002)
+
+
 def test_a_shelf_leaves_every_dot_apart_and_of_its_size():
     die = built("d12", marks="braille", faces="\N{BRAILLE PATTERN DOTS-123456}")
     mesh = mesh_of(die)
