@@ -575,3 +575,10 @@ def test_any_damaged_3mf_is_read_or_refused():
         for project in (bytes(data), packed('"'.join(changed))):
             with suppress(DiceError):
                 assert all(np.isfinite(part.corners).all() for part in read_parts(project, "3mf"))
+
+
+def test_a_bias_of_one_face_is_not_told_as_that_of_a_value_which_others_share(tmp_path):
+    die = dicewright.build("d6", faces="7", aim=(0, 0, 100))
+    (audited,) = dicewright.audit(die.save(tmp_path / "sevens.stl")).dice
+    assert 'a face marked "7" should come up' in audited.verdict
+    assert "the value" not in audited.verdict

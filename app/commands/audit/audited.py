@@ -279,7 +279,7 @@ def _judged(die: AuditedDie, best: Estimate, elsewhere: float) -> AuditedDie:
     elif elsewhere >= _WORTH_SAYING:
         after.append(f"Roughly {off_faces}")
 
-    die = die.judged(best, [_face_name(rest, sliced) for rest in rests], _TOLERANCE, proviso)
+    die = die.judged(best, [_face_name(rest, rests, sliced) for rest in rests], _TOLERANCE, proviso)
     if die.kind == "fair":
         after.insert(0, "That is the file; a real die adds the errors of its making.")
     elif (die.bias or 0) >= NEGLIGIBLE_BIAS:
@@ -309,8 +309,10 @@ def _rolls_to_notice(best: Estimate) -> tuple[int, int]:
     return int(soonest), int(latest)
 
 
-def _face_name(rest: AuditedRest, sliced: bool) -> str:
+def _face_name(rest: AuditedRest, rests: Sequence[AuditedRest], sliced: bool) -> str:
     """What comes up on a rest, in words that cannot be taken for a value that it is not."""
+    if rest.value and sum(other.value == rest.value for other in rests) > 1:
+        return f'a face marked "{rest.value}"'
     if rest.value is not None:
         return f'the value "{rest.value}"' if rest.value else "a blank face"
     if sliced and abs(rest.down[2]) > _LEVEL:
