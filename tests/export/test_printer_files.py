@@ -110,7 +110,7 @@ def test_an_inlay_is_flush_and_balanced_for_both_densities(cli, density):
 )
 def test_fins_make_one_solid_and_fill_no_mark(target, options):
     whole = mesh_of(built(target, fins=True, fin_lift=5, raft=1.5, **options))
-    die = mesh_of(built(target, pose="point", min_depth=0.8, **options))
+    die = mesh_of(built(target, pose="point", min_depth=0.8, mould=True, **options))  # no shelves
     die.apply_translation([0, 0, 6.5])
     assert whole.is_volume
     assert (whole.body_count, whole.bounds[0, 2]) == (1, pytest.approx(0, abs=1e-6))

@@ -120,6 +120,7 @@ def test_a_set_is_edited_die_by_die_even_while_it_is_refused(page):
     shows(page, "b: cube, 16 mm")
 
     button(page, "Copy").click()
+    expect(page.locator("#option-name")).to_have_value("b-2")
     change(page, "name", "twin")
     change(page, "faces", "10\n11\n12")
     expect(page.locator("#dice button")).to_have_text(["b", "twin", "c"])
